@@ -1,0 +1,45 @@
+// Command pessimilter is a spam filter for Postfix and Sendmail that is trained
+// against the spammer's next move.
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+)
+
+func main() {
+	if err := newRootCommand().Execute(); err != nil {
+		fmt.Fprintln(os.Stderr, "pessimilter:", err)
+		os.Exit(exitStatus(err))
+	}
+}
+
+func newRootCommand() *cobra.Command {
+	site := &site{}
+	root := &cobra.Command{
+		Use:               "pessimilter",
+		Short:             "A spam filter that is trained against the spammer's next move",
+		SilenceErrors:     true,
+		SilenceUsage:      true,
+		PersistentPreRunE: func(*cobra.Command, []string) error { return site.load() },
+	}
+	root.PersistentFlags().StringVar(&site.configFlag, "config", "", "read settings from `FILE`")
+	root.PersistentFlags().StringVar(&site.stateFlag, "state", "", "keep the corpus and the model in `DIR`")
+	root.AddCommand()
+	return root
+}
+
+// temporaryError marks a failure that the caller should retry later.
+type temporaryError struct{ error }
+
+func (e temporaryError) Unwrap() error { return e.error }
+
+func exitStatus(err error) int {
+	if errors.As(err, new(temporaryError)) {
+		return 75 // EX_TEMPFAIL, which MTAs and Dovecot understand
+	}
+	return 1
+}
