@@ -1,18 +1,43 @@
 // Package config turns a TOML file into validated settings.
+//
+// Each section is a struct in a file of its own. A field's toml tag is its key
+// and its doc tag is its documentation, from which Sample and Reference are
+// made. An example tag shows a value where the default is empty, and
+// secret:"true" keeps a value out of all output. A section that has a validate
+// method gets it called once the file is read.
 package config
 
-// DefaultState is where the corpus and the model live unless configured.
-const DefaultState = "/var/lib/pessimilter"
+const (
+	// DefaultFile is read when it exists and no other file is named.
+	DefaultFile = "/etc/pessimilter/pessimilter.toml"
+	// DefaultState is where the corpus and the model live unless configured.
+	DefaultState = "/var/lib/pessimilter"
+)
 
 // Config is the whole configuration. Every key is optional.
 type Config struct {
-	State  string `toml:"state" doc:"Folder that holds the corpus and the model."`
-	Store  Store  `toml:"store"`
-	Filter Filter `toml:"filter"`
-	Train  Train  `toml:"train"`
+	State   string  `toml:"state" doc:"Folder that holds the corpus and the model."`
+	Milter  Milter  `toml:"milter" doc:"The daemon's socket, its limits, and what it does with spam."`
+	Allow   Allow   `toml:"allow" doc:"Mail that passes without a scan. Incoming X-Spam-* headers are removed all the same."`
+	Traps   Traps   `toml:"traps" doc:"Addresses that only spammers write to."`
+	Metrics Metrics `toml:"metrics" doc:"Prometheus metrics and the health check."`
+	Store   Store   `toml:"store" doc:"Where labelled mail is kept."`
+	Filter  Filter  `toml:"filter" doc:"How messages are read, in training and in serving alike."`
+	Train   Train   `toml:"train" doc:"How models are trained."`
 }
 
 // Default returns the settings that hold when there is no file.
 func Default() Config {
-	return Config{State: DefaultState, Train: defaultTrain()}
+	return Config{
+		State:  DefaultState,
+		Milter: defaultMilter(),
+		Allow:  defaultAllow(),
+		Train:  defaultTrain(),
+	}
+}
+
+func (c Config) validate(v *validator) {
+	v.require(c.State != "", "state", "must name a folder")
+	v.require(len(c.Allow.SenderDomains) == 0 || len(c.Filter.TrustedAuthServers) > 0, "allow.sender_domains",
+		"needs trusted_auth_servers under [filter], or no sender can be authenticated")
 }

@@ -4,3 +4,9 @@ package config
 type Filter struct {
 	TrustedAuthServers []string `toml:"trusted_auth_servers" doc:"Server names (authserv-id) whose Authentication-Results header counts. List only servers of yours that remove forged copies."`
 }
+
+func (f Filter) validate(v *validator) {
+	for _, server := range f.TrustedAuthServers {
+		v.require(isHostName(server), "trusted_auth_servers", `has %q; write the name that starts the header, as in "mx.example.org"`, server)
+	}
+}

@@ -22,13 +22,16 @@ func newRootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:               "pessimilter",
 		Short:             "A spam filter that is trained against the spammer's next move",
+		Version:           version(),
 		SilenceErrors:     true,
 		SilenceUsage:      true,
 		PersistentPreRunE: func(*cobra.Command, []string) error { return site.load() },
 	}
 	root.PersistentFlags().StringVar(&site.configFlag, "config", "", "read settings from `FILE`")
 	root.PersistentFlags().StringVar(&site.stateFlag, "state", "", "keep the corpus and the model in `DIR`")
-	root.AddCommand()
+	root.AddCommand(
+		newConfigCommand(site),
+	)
 	return root
 }
 
