@@ -1,0 +1,111 @@
+package filter
+
+import (
+	"bytes"
+	"strconv"
+)
+
+// splitAddress takes the first mailbox of a field apart. Spam breaks the grammar
+// too often for a strict parser, and clients display it all the same.
+func splitAddress(value []byte) (name, address, host []byte) {
+	address = value
+	if open := bytes.LastIndexByte(value, '<'); open >= 0 {
+		name = value[:open]
+		address, _, _ = bytes.Cut(value[open+1:], []byte{'>'})
+	} else if before, comment, found := bytes.Cut(value, []byte{'('}); found {
+		name, address = comment, before
+	}
+	address = bytes.TrimSpace(address)
+	if at := bytes.LastIndexByte(address, '@'); at >= 0 {
+		host = address[at+1:]
+		host = host[:hostLength(host)]
+	}
+	return name, address, host
+}
+
+func (t *Tokenizer) readAddresses(values *[fields][]byte) {
+	name, address, host := splitAddress(values[fieldFrom])
+	from := t.domains.of(host)
+	if len(host) > 0 {
+		addNamed(&t.builder, "from:", address, InContext)
+		addNamed(&t.builder, "from:", from.name, InContext)
+		addNamed(&t.builder, "from-suffix:", from.suffix, InContext)
+	}
+	if local, _, _ := bytes.Cut(address, []byte{'@'}); bytes.EqualFold(local, []byte("mailer-daemon")) {
+		t.document.Signs |= Bounce
+	}
+	t.readField("from-name:", name, 6)
+
+	if values[fieldReplyTo] != nil {
+		_, replyAddress, replyHost := splitAddress(values[fieldReplyTo])
+		switch reply := t.domains.of(replyHost); {
+		case bytes.EqualFold(replyAddress, address):
+			t.note("reply:to-author")
+		case reply.name == from.name:
+			t.note("reply:to-same-domain")
+		default:
+			t.note("reply:to-other-domain")
+			addNamed(&t.builder, "reply-to:", reply.name, InContext)
+		}
+	}
+	if _, _, host := splitAddress(values[fieldSender]); len(host) > 0 {
+		addNamed(&t.builder, "sender:", t.domains.of(host).name, InContext)
+	}
+	if _, list, _ := splitAddress(values[fieldListID]); len(list) > 0 {
+		addNamed(&t.builder, "list:", list, InContext)
+	}
+	// Without either field an MTA may add a To of its own, which has no address in it.
+	recipients := bytes.Count(values[fieldTo], []byte{'@'}) + bytes.Count(values[fieldCc], []byte{'@'})
+	addNamed(&t.builder, "recipients:", strconv.Itoa(min(recipients, 3+recipients/5, 5)), InContext)
+	t.readMessageID(values[fieldMessageID], from)
+}
+
+// readMessageID adds the ID's shape, which tells the program that wrote the message.
+func (t *Tokenizer) readMessageID(value []byte, from domain) {
+	_, id, host := splitAddress(value)
+	local, _, _ := bytes.Cut(id, []byte{'@'})
+	if len(id) == 0 || isSendmailID(local) {
+		return
+	}
+	var shape [12]byte
+	length := 0
+	for i := 0; i < len(local) && length < len(shape); length++ {
+		start := i
+		var digits, lower, upper bool
+		for ; i < len(local) && isAlphanumeric(local[i]); i++ {
+			digits, lower, upper = digits || isDigit(local[i]), lower || local[i] >= 'a', upper || isLetter(local[i]) && local[i] < 'a'
+		}
+		switch {
+		case i == start:
+			shape[length] = local[i]
+			i++
+		case lower && upper:
+			shape[length] = 'm'
+		case upper:
+			shape[length] = 'u'
+		case lower && digits:
+			shape[length] = 'x'
+		case lower:
+			shape[length] = 'l'
+		default:
+			shape[length] = '0'
+		}
+	}
+	addNamed(&t.builder, "id:shape=", shape[:length], InContext)
+	switch domain := t.domains.of(host); {
+	case domain.name == from.name:
+		t.note("id:from-domain")
+	case domain.listed:
+		t.note("id:other-domain")
+	default:
+		t.note("id:no-domain")
+	}
+}
+
+// isSendmailID recognises the ID that Sendmail gives a message without one, after
+// the milter has seen it: twelve digits of time, a dot and the queue ID.
+func isSendmailID(local []byte) bool {
+	time, queueID, _ := bytes.Cut(local, []byte{'.'})
+	return len(time) == 12 && len(bytes.Trim(time, "0123456789")) == 0 &&
+		len(queueID) >= 8 && len(queueID) <= 16 && bytes.IndexByte(queueID, '.') < 0
+}

@@ -1,0 +1,65 @@
+// Package atomicfile replaces small state files so that a crash leaves the old content or the new.
+package atomicfile
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"syscall"
+	"time"
+)
+
+// abandoned is the age from which a temporary file is taken to be a dead writer's.
+const abandoned = time.Hour
+
+// Write puts data at path, readable by the owner alone, and syncs it. Written by
+// root, the file goes to the folder's owner, so that the daemon can still read it.
+func Write(path string, data []byte) error {
+	folder, pattern := filepath.Dir(path), "."+filepath.Base(path)+".new-*"
+	removeAbandoned(folder, pattern)
+	file, err := os.CreateTemp(folder, pattern)
+	if err != nil {
+		return fmt.Errorf("cannot write %s: %w", path, err)
+	}
+	_, err = file.Write(data)
+	if err = errors.Join(err, giveToOwnerOf(folder, file), file.Sync(), file.Close()); err == nil {
+		err = os.Rename(file.Name(), path)
+	}
+	if err != nil {
+		os.Remove(file.Name())
+		return fmt.Errorf("cannot write %s, which is unchanged: %w", path, err)
+	}
+	return syncFolder(folder)
+}
+
+func giveToOwnerOf(folder string, file *os.File) error {
+	if os.Geteuid() != 0 {
+		return nil
+	}
+	info, err := os.Stat(folder)
+	if err != nil {
+		return err
+	}
+	owner := info.Sys().(*syscall.Stat_t)
+	return file.Chown(int(owner.Uid), int(owner.Gid))
+}
+
+func syncFolder(path string) error {
+	folder, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	return errors.Join(folder.Sync(), folder.Close())
+}
+
+func removeAbandoned(folder, pattern string) {
+	entries, _ := os.ReadDir(folder) // creating the file reports a bad folder
+	for _, entry := range entries {
+		if ours, _ := filepath.Match(pattern, entry.Name()); ours {
+			if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > abandoned {
+				os.Remove(filepath.Join(folder, entry.Name()))
+			}
+		}
+	}
+}

@@ -1,0 +1,99 @@
+package filter
+
+import "github.com/cespare/xxhash/v2"
+
+// maxUnknown bounds the memory for telling unknown tokens apart. Past it, each use counts.
+const maxUnknown = 1 << 15
+
+// builder collects tokens into a Document.
+type builder struct {
+	document   Document
+	vocabulary Vocabulary
+	position   []int32 // by vocabulary ID: 1 + the index in document.Tokens, or 0
+	unknown    map[uint64]struct{}
+	token      []byte
+}
+
+func (b *builder) reset(vocabulary Vocabulary) {
+	d := &b.document
+	for _, id := range d.Tokens {
+		b.position[id] = 0
+	}
+	*d = Document{Tokens: d.Tokens[:0], Places: d.Places[:0], Text: d.Text[:0], Hidden: d.Hidden[:0]}
+	b.vocabulary = vocabulary
+	// Clearing costs as much as the map ever held.
+	if b.unknown == nil || len(b.unknown) > 1024 {
+		b.unknown = map[uint64]struct{}{}
+	}
+	clear(b.unknown)
+}
+
+func (b *builder) add(token []byte, place Place) {
+	d := &b.document
+	id := b.vocabulary.ID(token)
+	if id < 0 {
+		if place != InHidden {
+			b.countUnknown(token)
+		}
+		return
+	}
+	if int(id) >= len(b.position) {
+		b.position = append(b.position, make([]int32, int(id)+1-len(b.position))...)
+	}
+	index := b.position[id] - 1
+	if index < 0 {
+		index = int32(len(d.Tokens))
+		b.position[id] = index + 1
+		d.Tokens, d.Places = append(d.Tokens, id), append(d.Places, 0)
+	}
+	d.Places[index] |= place
+	if place&InText != 0 {
+		d.Text = append(d.Text, index)
+	} else if place == InHidden {
+		d.Hidden = append(d.Hidden, index)
+	}
+}
+
+func (b *builder) countUnknown(token []byte) {
+	before := len(b.unknown)
+	if before < maxUnknown {
+		if b.unknown[xxhash.Sum64(token)] = struct{}{}; len(b.unknown) == before {
+			return
+		}
+	}
+	b.document.Unknown++
+}
+
+// maxValue bounds the sender's share of a named token.
+const maxValue = 64
+
+// addNamed adds the token that is prefix followed by value in lower case.
+func addNamed[Text string | []byte](b *builder, prefix string, value Text, place Place) {
+	b.token = append(b.token[:0], prefix...)
+	for i := range min(len(value), maxValue) {
+		c := value[i]
+		if c >= 'A' && c <= 'Z' {
+			c |= 0x20
+		}
+		b.token = append(b.token, c)
+	}
+	b.add(b.token, place)
+}
+
+// note adds a fixed token of header or structure.
+func (b *builder) note(token string) { addNamed(b, token, "", InContext) }
+
+func (b *builder) endLine(place Place) {
+	text := &b.document.Text
+	if place == InHidden {
+		text = &b.document.Hidden
+	}
+	if len(*text) > 0 && (*text)[len(*text)-1] != LineEnd {
+		*text = append(*text, LineEnd)
+	}
+}
+
+// shows reports whether the recipient sees the token with that ID.
+func (b *builder) shows(id int32) bool {
+	return int(id) < len(b.position) && b.position[id] > 0 && b.document.Places[b.position[id]-1]&Counted != 0
+}

@@ -1,0 +1,65 @@
+package filter
+
+import "slices"
+
+// Place says where in a message a token stands.
+type Place uint8
+
+const (
+	InContext Place = 1 << iota // header or structure: part of every passage
+	InText                      // text that the recipient sees
+	InHidden                    // text that the recipient does not see
+	AsWord                      // a word that the sender typed where it is seen
+	AsTrick
+
+	// Counted marks the tokens of the whole-message score that count toward its length.
+	Counted = InContext | InText
+)
+
+// LineEnd parts the lines of a Document's text.
+const LineEnd = -1
+
+// Document is a message as its known tokens.
+type Document struct {
+	Tokens  []int32 // vocabulary IDs, each once
+	Places  []Place // of each of Tokens
+	Text    []int32 // the shown text in order, as indexes into Tokens, and LineEnd
+	Hidden  []int32 // the same for hidden text, passed-over alternatives and attached text
+	Unknown int     // distinct tokens outside the vocabulary, hidden ones aside
+	Signs   Signs
+}
+
+// Clone returns a copy that outlives the Tokenizer's next call.
+func (d *Document) Clone() Document {
+	return Document{slices.Clone(d.Tokens), slices.Clone(d.Places), slices.Clone(d.Text), slices.Clone(d.Hidden), d.Unknown, d.Signs}
+}
+
+// Signs is a set of findings that the status header names.
+type Signs uint16
+
+const (
+	Padded Signs = 1 << iota
+	HiddenText
+	DecoyPart
+	Disguised
+	LinkMismatch
+	BrokenMIME
+	OverLimit
+	Bounce
+	LittleEvidence
+	Fragile
+)
+
+var signNames = [...]string{"PADDED", "HIDDEN_TEXT", "DECOY_PART", "DISGUISED", "LINK_MISMATCH", "BROKEN_MIME",
+	"OVER_LIMIT", "BOUNCE", "LITTLE_EVIDENCE", "FRAGILE"}
+
+// Names lists the signs as the status header spells them.
+func (s Signs) Names() []string {
+	var names []string
+	for i, name := range signNames {
+		if s&(1<<i) != 0 {
+			names = append(names, name)
+		}
+	}
+	return names
+}

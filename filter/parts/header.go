@@ -1,0 +1,107 @@
+package parts
+
+import (
+	"bytes"
+	"iter"
+)
+
+// SplitHeader cuts an entity into its header and its body.
+//
+// A line that is no header field ends the header, as it does for an MTA, unless
+// a field that steers the display still follows before the blank line: mail
+// clients skip such a line and obey the field.
+func SplitHeader(entity []byte) (header, body []byte) {
+	return splitHeader(entity, func([]byte) bool { return false })
+}
+
+// splitHeader also stops before a line for which endsEntity holds.
+func splitHeader(entity []byte, endsEntity func(line []byte) bool) (header, body []byte) {
+	stray := -1
+	for at := 0; at < len(entity); {
+		line := firstLine(entity[at:])
+		blank := line[0] == '\n' || line[0] == '\r' && (len(line) == 1 || line[1] == '\n')
+		switch {
+		case blank && stray < 0:
+			return entity[:at], entity[at+len(line):]
+		case blank:
+			return entity[:stray], entity[stray:]
+		case line[0] == '-' && endsEntity(line):
+			if stray < 0 {
+				stray = at
+			}
+			return entity[:stray], entity[stray:]
+		case at > 0 && isFolded(line), at == 0 && bytes.HasPrefix(line, []byte("From ")):
+		case stray >= 0:
+			if steersDisplay(line) {
+				stray = -1
+			}
+		case fieldName(line) == nil:
+			stray = at
+		}
+		at += len(line)
+	}
+	if stray < 0 {
+		stray = len(entity)
+	}
+	return entity[:stray], entity[stray:]
+}
+
+// Fields yields the name and the trimmed, still folded value of each field of a header.
+func Fields(header []byte) iter.Seq2[[]byte, []byte] {
+	return func(yield func(name, value []byte) bool) {
+		for len(header) > 0 {
+			end := len(firstLine(header))
+			for end < len(header) && isFolded(header[end:]) {
+				end += len(firstLine(header[end:]))
+			}
+			field := header[:end]
+			header = header[end:]
+			if name := fieldName(field); name != nil {
+				_, value, _ := bytes.Cut(field[len(name):], []byte{':'})
+				if !yield(name, bytes.TrimSpace(value)) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func firstLine(text []byte) []byte {
+	if end := bytes.IndexByte(text, '\n'); end >= 0 {
+		return text[:end+1]
+	}
+	return text
+}
+
+func isFolded(line []byte) bool { return line[0] == ' ' || line[0] == '\t' }
+
+// fieldName returns nil if the line does not begin a field.
+func fieldName(line []byte) []byte {
+	end := 0
+	for end < len(line) && line[end] > ' ' && line[end] != ':' && line[end] != '<' {
+		end++
+	}
+	colon := end
+	for colon < len(line) && isFolded(line[colon:]) {
+		colon++
+	}
+	// A body that lacks its blank line often begins with a link.
+	if end == 0 || colon == len(line) || line[colon] != ':' || bytes.HasPrefix(line[colon:], []byte("://")) {
+		return nil
+	}
+	return line[:end]
+}
+
+func steersDisplay(line []byte) bool {
+	name := fieldName(line)
+	return hasPrefixFold(name, "content-") || is(name, "subject") || is(name, "from")
+}
+
+// is compares text with a lower-case ASCII word.
+func is(text []byte, word string) bool {
+	return len(text) == len(word) && bytes.EqualFold(text, []byte(word))
+}
+
+func hasPrefixFold(text []byte, prefix string) bool {
+	return len(text) >= len(prefix) && is(text[:len(prefix)], prefix)
+}

@@ -1,0 +1,96 @@
+package filter
+
+const (
+	// WorstWords is the k of Result.Worst.
+	WorstWords = 5
+	// MaxEdits caps Result.Edits, which then means that many or more.
+	MaxEdits = 50
+)
+
+// edit is a word to add or remove, with what doing so gains toward the other verdict.
+type edit struct {
+	id   int32
+	gain float64
+}
+
+// removals appends the message's words whose removal moves the score furthest in
+// the direction (1 or -1), best first, up to limit.
+func (s *Scorer) removals(best []edit, direction float64, limit int) []edit {
+	for i, weight := range s.weights {
+		gain := -direction * float64(weight)
+		if s.document.Places[i]&AsWord == 0 || weight == 0 || len(best) == limit && gain <= best[limit-1].gain {
+			continue
+		}
+		if len(best) < limit {
+			best = append(best, edit{})
+		}
+		at := len(best) - 1
+		for ; at > 0 && best[at-1].gain < gain; at-- {
+			best[at] = best[at-1]
+		}
+		best[at] = edit{s.document.Tokens[i], gain}
+	}
+	return best
+}
+
+// worstWhole returns the highest margin left after taking out up to WorstWords
+// words. For each count the best choice is the words of lowest weight.
+func worstWhole(whole tally, removals []edit) float64 {
+	worst := whole.margin()
+	for _, removal := range removals[:min(len(removals), WorstWords)] {
+		whole = tally{whole.sum + removal.gain, whole.count - 1}
+		worst = max(worst, whole.margin())
+	}
+	return worst
+}
+
+// fewestEdits returns how many of the additions and of the removals, each best
+// first, carry the margin across the threshold. An edit also changes the length
+// scale, so every split of each total is tried.
+func fewestEdits(whole tally, threshold, direction float64, additions, removals []edit) (added, removed int, found bool) {
+	var addedGain, removedGain [MaxEdits + 1]float64
+	for i, addition := range additions {
+		addedGain[i+1] = addedGain[i] + addition.gain
+	}
+	for i, removal := range removals {
+		removedGain[i+1] = removedGain[i] + removal.gain
+	}
+	for total := 1; total < MaxEdits; total++ {
+		for added := min(total, len(additions)); added >= 0 && total-added <= len(removals); added-- {
+			removed := total - added
+			edited := tally{whole.sum + direction*(addedGain[added]+removedGain[removed]), whole.count + added - removed}
+			if (edited.margin() >= threshold) == (direction > 0) {
+				return added, removed, true
+			}
+		}
+	}
+	return 0, 0, false
+}
+
+// robustness finds Worst and Edits, and leaves the cheapest edits in s.additions and s.removals.
+func (s *Scanner) robustness(model *Model, result *Result) {
+	direction := 1.0
+	if result.Whole >= Threshold {
+		direction = -1
+	}
+	bias, whole := model.scoring.Bias, s.scorer.whole
+	s.removals = s.scorer.removals(s.removals[:0], 1, WorstWords)
+	result.Worst = bias + worstWhole(whole, s.removals)
+
+	s.removals = s.scorer.removals(s.removals[:0], direction, MaxEdits)
+	s.additions = s.additions[:0]
+	for rank := int32(0); rank < model.words && len(s.additions) < MaxEdits; rank++ {
+		id := rank
+		if direction > 0 {
+			id = model.words - 1 - rank
+		}
+		if !s.tokenizer.shows(id) {
+			s.additions = append(s.additions, edit{id, direction * float64(model.weights[id])})
+		}
+	}
+	added, removed, found := fewestEdits(whole, Threshold-bias, direction, s.additions, s.removals)
+	s.additions, s.removals, result.Edits = s.additions[:added], s.removals[:removed], added+removed
+	if !found {
+		result.Edits = MaxEdits
+	}
+}

@@ -1,0 +1,63 @@
+package filter
+
+// Threshold is the score from which mail is spam. Calibration maps every model to it.
+const Threshold = 5.0
+
+// Verdict is what we call a message. Only Spam is flagged.
+type Verdict int
+
+const (
+	Ham Verdict = iota
+	Unsure
+	Spam
+)
+
+func (v Verdict) String() string { return [...]string{"ham", "unsure", "spam"}[v] }
+
+// Result is the verdict on one message, with scores in points.
+type Result struct {
+	Verdict Verdict
+	Score   float64 // the higher of Whole and Passage less its allowance
+	Whole   float64
+	Passage float64 // of the most spam-like passage
+	Worst   float64 // the highest Whole without up to WorstWords of the sender's words
+	Edits   int     // the fewest words to add or remove that carry Whole across Threshold
+	Known   float64 // the share of the tokens that the model knows
+	Tests   []string
+}
+
+// Scanner judges messages, reusing its buffers. It is not for concurrent use.
+type Scanner struct {
+	tokenizer           *Tokenizer
+	scorer              Scorer
+	additions, removals []edit
+}
+
+// NewScanner returns a Scanner for a site.
+func NewScanner(options Options) *Scanner { return &Scanner{tokenizer: NewTokenizer(options)} }
+
+// Judge scores a whole message with any line ends. It cannot fail.
+func (s *Scanner) Judge(model *Model, raw []byte) Result {
+	document := s.tokenizer.Tokenize(raw, &model.table)
+	scores := s.scorer.Score(document, model.weights, &model.scoring)
+	result := Result{Score: scores.Score, Whole: scores.Whole, Passage: scores.Passage}
+	if scores.Known > 0 {
+		result.Known = float64(scores.Known) / float64(scores.Known+document.Unknown)
+	}
+	s.robustness(model, &result)
+
+	signs := document.Signs
+	switch {
+	case scores.Evidence < model.scoring.MinEvidence:
+		result.Verdict, signs = Unsure, signs|LittleEvidence
+	case result.Score >= Threshold:
+		result.Verdict = Spam
+		if result.Whole < Threshold {
+			signs |= Padded
+		}
+	case result.Worst >= Threshold:
+		result.Verdict, signs = Unsure, signs|Fragile
+	}
+	result.Tests = signs.Names()
+	return result
+}

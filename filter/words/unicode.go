@@ -1,0 +1,142 @@
+package words
+
+import (
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+type class uint8
+
+const (
+	separator class = iota
+	letter          // of a spaced script, or a digit
+	unspaced        // of a script that puts no spaces between words
+	mark
+	invisible
+	styled
+	symbol // a word by itself: currency signs and emoji
+)
+
+func classify(r rune) class {
+	switch {
+	case r < utf8.RuneSelf:
+		if wordByte[r] != 0 {
+			return letter
+		}
+		return separator
+	case r >= 0x4E00 && r <= 0x9FFF, r >= 0x3041 && r <= 0x30FA, r == 0x30FC, r >= 0xAC00 && r <= 0xD7A3:
+		return unspaced
+	case r >= 0x400 && r <= 0x481, r >= 0xC0 && r <= 0x24F && r != '×' && r != '÷':
+		return letter
+	case r == utf8.RuneError, r == 0xA0, r >= 0x2010 && r <= 0x2027, r >= 0x2500 && r <= 0x259F, r >= 0x3000 && r <= 0x3003:
+		return separator
+	case plainLetter(r) != 0:
+		return styled
+	case unicode.In(r, unicode.Cf, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point):
+		return invisible
+	case unicode.In(r, unicode.L, unicode.Nd):
+		if unicode.In(r, unicode.Han, unicode.Katakana, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar) {
+			return unspaced
+		}
+		return letter
+	case unicode.IsMark(r):
+		return mark
+	case unicode.In(r, unicode.Sc, unicode.So):
+		return symbol
+	}
+	return separator
+}
+
+// splitUnicode reads one word that is not plain ASCII, and returns its length in bytes.
+func (s *Splitter) splitUnicode(text []byte, sink Sink) int {
+	s.runes = s.runes[:0]
+	var gap, split, restyled, marked bool
+	at := 0
+word:
+	for at < len(text) {
+		r, size := utf8.DecodeRune(text[at:])
+		switch kind := classify(r); {
+		case kind == invisible:
+			// Soft hyphens are honest, and so are joiners outside the European alphabets.
+			gap = gap || r != 0xAD && len(s.runes) > 0 && s.runes[len(s.runes)-1] < 0x530
+		case kind == letter, kind == styled, kind == mark && len(s.runes) > 0:
+			if kind == styled {
+				// Full-width letters are ordinary in Chinese and Japanese text.
+				restyled = restyled || r < 0xFF00 || r > 0xFFFF
+				r = plainLetter(r)
+			}
+			marked = marked || kind == mark
+			split = split || gap
+			if len(s.runes) <= MaxLength && !(kind == mark && isOverlay(r)) {
+				s.runes = append(s.runes, r)
+			}
+		case len(s.runes) > 0:
+			break word
+		case kind == unspaced:
+			return at + s.splitPairs(text[at:], sink)
+		default:
+			if kind == symbol {
+				sink.Word(text[at : at+size])
+			}
+			return at + size
+		}
+		at += size
+	}
+	if len(s.runes) == 0 || len(s.runes) > MaxLength {
+		return at
+	}
+	if split {
+		s.Disguises.Invisible++
+	}
+	if restyled && len(s.runes) > 2 {
+		s.Disguises.Styled++
+	}
+	if foldLookalikes(s.runes) {
+		s.Disguises.Lookalike++
+	}
+	s.word = s.word[:0]
+	for _, r := range s.runes {
+		if r < utf8.RuneSelf {
+			s.word = append(s.word, wordByte[r])
+		} else {
+			s.word = utf8.AppendRune(s.word, unicode.ToLower(r))
+		}
+	}
+	if marked {
+		sink.Word(norm.NFC.Bytes(s.word))
+	} else {
+		sink.Word(s.word)
+	}
+	return at
+}
+
+// isOverlay holds for the marks that underline or strike a letter without changing it.
+func isOverlay(r rune) bool { return r >= 0x332 && r <= 0x338 }
+
+// splitPairs gives each pair of neighbouring characters of an unspaced script as a word.
+func (s *Splitter) splitPairs(text []byte, sink Sink) int {
+	var previous []byte
+	at, pairs := 0, 0
+	for at < len(text) {
+		r, size := utf8.DecodeRune(text[at:])
+		kind := classify(r)
+		if kind != unspaced && kind != mark && kind != invisible {
+			break
+		}
+		if kind != invisible {
+			if previous != nil {
+				s.word = append(append(s.word[:0], previous...), text[at:at+size]...)
+				sink.Word(s.word)
+				pairs++
+			}
+			previous = text[at : at+size]
+		}
+		at += size
+	}
+	if pairs == 0 {
+		sink.Word(previous)
+	}
+	return at
+}
