@@ -32,6 +32,7 @@ func Default() Config {
 		State:  DefaultState,
 		Milter: defaultMilter(),
 		Allow:  defaultAllow(),
+		Store:  defaultStore(),
 		Train:  defaultTrain(),
 	}
 }

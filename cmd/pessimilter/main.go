@@ -31,6 +31,9 @@ func newRootCommand() *cobra.Command {
 	root.PersistentFlags().StringVar(&site.stateFlag, "state", "", "keep the corpus and the model in `DIR`")
 	root.AddCommand(
 		newConfigCommand(site),
+		newForgetCommand(site),
+		newImportsCommand(site),
+		newLearnCommand(site),
 	)
 	return root
 }

@@ -1,0 +1,66 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"pessimilter/corpus"
+)
+
+func newForgetCommand(site *site) *cobra.Command {
+	var importID int64
+	var forwarded bool
+	command := &cobra.Command{
+		Use:   "forget [--import NUMBER | PATH...]",
+		Short: "Remove messages from the corpus, or undo one import",
+		Long: `Remove messages from the corpus, or undo one import.
+
+Given a PATH, or mail on standard input, forget removes those messages whatever
+their labels. With --import it takes back one run of learn: labels that it
+replaced return, later labels stay, and messages with no other label are removed.
+The model changes at the next training.`,
+		Example: `  pessimilter forget private.eml
+  pessimilter forget --import 12`,
+		RunE: func(command *cobra.Command, paths []string) error {
+			if !command.Flags().Changed("import") {
+				return forgetMessages(command, site, paths, forwarded)
+			}
+			if len(paths) > 0 || forwarded {
+				return errors.New("give either --import or messages, not both")
+			}
+			return site.withStore(command.Context(), func(store *corpus.Store) error {
+				undone, err := store.Undo(command.Context(), importID)
+				if err == nil {
+					fmt.Fprintf(command.OutOrStdout(), "Undid import %d: %s removed, %d back in the other class, %d unchanged.\n",
+						importID, messageCount(undone.Removed), undone.Restored, undone.Kept)
+				}
+				return err
+			})
+		},
+	}
+	command.Flags().Int64Var(&importID, "import", 0, "undo the import with this `NUMBER`, as listed by \"pessimilter imports\"")
+	command.Flags().BoolVar(&forwarded, "forwarded", false, "forget the messages attached to each message, not the message itself")
+	return command
+}
+
+func forgetMessages(command *cobra.Command, site *site, paths []string, forwarded bool) error {
+	in, err := newIntake(command, paths, forwarded)
+	if err != nil {
+		return err
+	}
+	return site.withStore(command.Context(), func(store *corpus.Store) error {
+		read := 0
+		removed, err := store.Forget(command.Context(), func(yield func([]byte) bool) {
+			for message := range in.messages() {
+				if read++; !yield(message.Raw) {
+					return
+				}
+			}
+		})
+		fmt.Fprintf(command.OutOrStdout(), "Forgot %s, of %d read.\n", messageCount(removed), read)
+		return cmp.Or(err, in.result())
+	})
+}

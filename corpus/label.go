@@ -1,0 +1,135 @@
+package corpus
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+)
+
+// Class is what a message is. The words are stored.
+type Class string
+
+const (
+	Ham  Class = "ham"
+	Spam Class = "spam"
+)
+
+// SourceTrap marks labels from spam traps. Every other source is taken for a
+// person's judgement, which a trap never overrules.
+const SourceTrap = "trap"
+
+// Label is what an import says about all its messages.
+type Label struct {
+	Class       Class  `json:"class"`
+	Source      string `json:"source"`      // one word, such as "import", "imapsieve" or SourceTrap
+	Description string `json:"description"` // for people: the paths read, or who reported
+}
+
+var sourceWord = regexp.MustCompile(`^[\w.@+-]+$`)
+
+func (l Label) validate() error {
+	switch {
+	case l.Class != Ham && l.Class != Spam:
+		return fmt.Errorf("the class %q is neither ham nor spam", l.Class)
+	case len(l.Source) > 64 || !sourceWord.MatchString(l.Source):
+		return fmt.Errorf("the source %q is not one word of up to 64 letters, digits and _.@+-", l.Source)
+	case l.Source == SourceTrap && l.Class == Ham:
+		return errors.New("a trap catches only spam; choose another source for ham")
+	}
+	return nil
+}
+
+// effect is what a label did to its message when it was given. The numbers are stored.
+type effect int
+
+const (
+	added      effect = 1
+	relabelled effect = 2
+	confirmed  effect = 3
+	overruled  effect = 4
+)
+
+// Tally counts messages by what labelling them did.
+type Tally struct {
+	New        int `json:"new"`
+	Relabelled int `json:"relabelled"` // were stored in the other class
+	Known      int `json:"known"`      // were stored in this class already
+	Overruled  int `json:"overruled"`  // stay in the other class, which a later label or a person gave them
+}
+
+// Total is the number of messages counted.
+func (t Tally) Total() int { return t.New + t.Relabelled + t.Known + t.Overruled }
+
+func (t *Tally) count(e effect, messages int) {
+	switch e {
+	case added:
+		t.New += messages
+	case relabelled:
+		t.Relabelled += messages
+	case confirmed:
+		t.Known += messages
+	case overruled:
+		t.Overruled += messages
+	}
+}
+
+// standing is the outcome of a message's labels so far.
+type standing struct {
+	class    Class
+	importID int64 // the import that put the message in its class; later ones only agreed
+	labelled int64
+	replaced bool
+}
+
+// after applies the next label.
+func (s standing) after(next standing, source string) standing {
+	switch {
+	case s.class == "":
+		return next
+	case s.class == next.class || source == SourceTrap:
+		return s
+	}
+	next.replaced = true
+	return next
+}
+
+// settle replays the labels of the given messages, records each change of standing,
+// and removes the messages that have no label left. It returns the new standings.
+func (q *session) settle(ids []int64) (settled map[int64]standing, err error) {
+	recorded, settled := map[int64]standing{}, map[int64]standing{}
+	var id int64
+	var was, next standing
+	var source string
+	err = q.each(into(&id, &was.class, &was.importID, &was.labelled, &was.replaced, &next.class, &next.importID, &next.labelled, &source),
+		func() { recorded[id], settled[id] = was, settled[id].after(next, source) },
+		`SELECT m.id, m.class, m.import_id, m.labelled, m.replaced, i.class, i.id, i.created, i.source
+		FROM messages m JOIN labels l ON l.message_id = m.id JOIN imports i ON i.id = l.import_id
+		WHERE m.id IN `+idList(ids)+` ORDER BY i.turn_ns, i.uid`)
+	if err != nil {
+		return nil, err
+	}
+	var unlabelled []int64
+	changed := false
+	for _, id := range ids {
+		now, labelled := settled[id]
+		if !labelled {
+			unlabelled = append(unlabelled, id)
+		} else if now != recorded[id] {
+			changed = true
+			if err := q.execOften("UPDATE messages SET class = $1, import_id = $2, labelled = $3, replaced = $4 WHERE id = $5",
+				string(now.class), now.importID, now.labelled, now.replaced, id); err != nil {
+				return nil, err
+			}
+		}
+	}
+	if changed {
+		if err := q.advanceRevision(); err != nil {
+			return nil, err
+		}
+	}
+	return settled, q.remove(unlabelled)
+}
+
+func (q *session) advanceRevision() error {
+	return q.exec("UPDATE counters SET revision = revision + 1")
+}

@@ -1,0 +1,105 @@
+package mailbox
+
+import (
+	"bytes"
+	"net/mail"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// Clue says what an arrival time rests on; a higher one deserves more trust.
+// The numbers are stored.
+type Clue int
+
+const (
+	FileTime       Clue = 10 // when the file was last written, or the pipe read
+	DateHeader     Clue = 20
+	EnvelopeLine   Clue = 30 // the "From " line of an mbox
+	MaildirName    Clue = 40
+	ReceivedHeader Clue = 50 // the topmost, which the recipient's own server wrote
+	Witnessed      Clue = 60 // the caller saw the message arrive
+)
+
+// Arrival is when a message reached its recipient.
+type Arrival struct {
+	Time time.Time
+	Clue Clue
+}
+
+// Earlier times are placeholders, such as the 1970 that archives put on "From " lines.
+var earliestArrival = time.Date(1980, 1, 1, 0, 0, 0, 0, time.UTC)
+
+// clockSlack allows for wrong time zones when deciding that a time lies in the future.
+const clockSlack = 24 * time.Hour
+
+// Arrival returns the best evidence of when the message arrived. The sender's
+// Date counts only for want of anything else but the file's time, which copying
+// resets, and never if it is later than that.
+func (m Message) Arrival() Arrival {
+	now := time.Now()
+	if t := receivedTime(m.Raw); plausible(t, now) {
+		return Arrival{t, ReceivedHeader}
+	}
+	if t := maildirTime(m.Path); plausible(t, now) {
+		return Arrival{t, MaildirName}
+	}
+	if t := envelopeTime(m.envelope); plausible(t, now) {
+		return Arrival{t, EnvelopeLine}
+	}
+	written := m.modified
+	if !plausible(written, now) {
+		written = now
+	}
+	date, _ := firstField(m.Raw, "Date")
+	if t := headerTime(date); plausible(t, written) {
+		return Arrival{t, DateHeader}
+	}
+	return Arrival{written, FileTime}
+}
+
+func plausible(t, latest time.Time) bool {
+	return t.After(earliestArrival) && t.Before(latest.Add(clockSlack))
+}
+
+func receivedTime(raw []byte) time.Time {
+	value, _ := firstField(raw, "Received")
+	return headerTime(value[bytes.LastIndexByte(value, ';')+1:])
+}
+
+// headerTime returns the zero time for anything but a date.
+func headerTime(value []byte) time.Time {
+	const longestDate = 200
+	words := strings.Fields(string(value[:min(len(value), longestDate)]))
+	t, _ := mail.ParseDate(strings.Join(words, " "))
+	return t
+}
+
+// maildirTime reads the seconds that begin a name such as 1700000000.M1P2.host:2,S.
+func maildirTime(path string) time.Time {
+	digits, _, _ := strings.Cut(filepath.Base(path), ".")
+	seconds, err := strconv.ParseInt(digits, 10, 64)
+	if err != nil || !inMaildir(path) {
+		return time.Time{}
+	}
+	return time.Unix(seconds, 0)
+}
+
+var envelopeLayouts = []string{
+	"Jan 2 15:04:05 2006", "Jan 2 15:04:05 -0700 2006", "Jan 2 15:04:05 2006 -0700",
+	"Jan 2 15:04:05 MST 2006", "Jan 2 15:04:05 2006 MST", "Jan 2 15:04 2006",
+}
+
+// envelopeTime reads the date that ends a "From " line. Most name no zone; they
+// are read as UTC so that every host puts the mail in the same order.
+func envelopeTime(line string) time.Time {
+	words := strings.Fields(line)
+	for _, layout := range envelopeLayouts {
+		tail := words[max(0, len(words)-strings.Count(layout, " ")-1):]
+		if t, err := time.Parse(layout, strings.Join(tail, " ")); err == nil {
+			return t
+		}
+	}
+	return time.Time{}
+}

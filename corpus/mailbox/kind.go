@@ -1,0 +1,113 @@
+package mailbox
+
+import (
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// Kind is what the name of a file or folder says about its contents.
+type Kind string
+
+const (
+	Ordinary    Kind = "mail"
+	Junk        Kind = "junk"
+	Trash       Kind = "trash"
+	Drafts      Kind = "drafts"
+	Sent        Kind = "sent mail"
+	Bookkeeping Kind = "bookkeeping" // indexes, hidden files, Maildir's tmp, devices: never read
+)
+
+// specialFolders holds the names that common clients use, in lower case. Those
+// with accents appear both in UTF-8 and in the modified UTF-7 that IMAP servers put on disk.
+var specialFolders = []struct {
+	kind  Kind
+	names []string
+}{
+	{Junk, []string{
+		"junk", "spam", "junk e-mail", "junk email", "junk mail", "junkmail", "junk-e-mail", "bulk mail", "quarantine",
+		"spamverdacht", "courrier indésirable", "courrier ind&aok-sirable", "indésirables", "ind&aok-sirables",
+		"pourriel", "correo no deseado", "posta indesiderata", "ongewenste e-mail", "спам", "&bceepwqwbdw-",
+	}},
+	{Trash, []string{
+		"trash", "bin", "deleted", "deleted items", "deleted messages", "expunged", "papierkorb",
+		"gelöschte elemente", "gel&apy-schte elemente", "corbeille", "éléments supprimés", "&amk-l&aok-ments supprim&aok-s",
+		"papelera", "elementos eliminados", "cestino", "prullenbak", "lixeira", "kosz", "корзина", "&bboepgrabdceoaq9bda-",
+	}},
+	{Drafts, []string{
+		"drafts", "draft", "templates", "entwürfe", "entw&apw-rfe", "brouillons", "borradores", "bozze", "concepten", "rascunhos",
+	}},
+	{Sent, []string{
+		"sent", "sent items", "sent messages", "sent mail", "sent-mail", "outbox", "unsent messages",
+		"gesendet", "gesendete elemente", "gesendete objekte", "envoyés", "envoy&aok-s",
+		"éléments envoyés", "&amk-l&aok-ments envoy&aok-s", "enviados", "elementos enviados", "posta inviata", "verzonden",
+	}},
+}
+
+var (
+	bookkeepingPrefixes = []string{"dovecot-", "dovecot.", "courierimap", "courierpop", "cyrus."}
+	bookkeepingSuffixes = []string{".msf", ".sieve", ".svbin", ".lock"}
+	bookkeepingNames    = []string{
+		"subscriptions", "maildirfolder", "maildirsize", "msgfilterrules.dat", "popstate.dat", "table_of_contents",
+		".imap", ".git", ".notmuch",
+	}
+)
+
+// kindOf classifies an entry of a folder, which may be the top of a Maildir.
+func kindOf(name string, mode fs.FileMode, besideCur bool) Kind {
+	lower := strings.ToLower(name)
+	switch {
+	case slices.Contains(bookkeepingNames, lower) && (besideCur || !mode.IsDir() || name[0] == '.'):
+		return Bookkeeping
+	case mode.IsDir() && besideCur && (name == "tmp" || name == "sieve" || isServerFile(lower)):
+		return Bookkeeping
+	case mode.IsDir():
+		// Maildir++ spells INBOX/Junk/2020 as .INBOX.Junk.2020.
+		for part := range strings.SplitSeq(lower, ".") {
+			if kind := folderKind(part); kind != Ordinary {
+				return kind
+			}
+		}
+		return Ordinary
+	case !mode.IsRegular() || name[0] == '.' || isServerFile(lower):
+		return Bookkeeping
+	}
+	if _, flags, ok := strings.Cut(name, ":2,"); ok {
+		return flagKind(flags)
+	}
+	return folderKind(strings.TrimSuffix(strings.TrimSuffix(lower, ".gz"), ".mbox"))
+}
+
+func isServerFile(name string) bool {
+	return !strings.HasSuffix(name, ".eml") && !strings.Contains(name, ".mbox") &&
+		(slices.ContainsFunc(bookkeepingPrefixes, func(p string) bool { return strings.HasPrefix(name, p) }) ||
+			slices.ContainsFunc(bookkeepingSuffixes, func(s string) bool { return strings.HasSuffix(name, s) }))
+}
+
+func folderKind(name string) Kind {
+	for _, special := range specialFolders {
+		if slices.Contains(special.names, name) {
+			return special.kind
+		}
+	}
+	return Ordinary
+}
+
+func flagKind(maildirFlags string) Kind {
+	switch {
+	case strings.Contains(maildirFlags, "T"):
+		return Trash
+	case strings.Contains(maildirFlags, "D"):
+		return Drafts
+	}
+	return Ordinary
+}
+
+func holdsMaildirMessages(folder string) bool { return folder == "cur" || folder == "new" }
+
+// inMaildir reports whether path is a Maildir's file, which holds exactly one message.
+func inMaildir(path string) bool {
+	name := filepath.Base(path)
+	return holdsMaildirMessages(filepath.Base(filepath.Dir(path))) && '0' <= name[0] && name[0] <= '9'
+}

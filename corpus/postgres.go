@@ -1,0 +1,106 @@
+package corpus
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"database/sql/driver"
+	"errors"
+	"fmt"
+	"net"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/stdlib"
+)
+
+// Keys of the advisory locks: "pessimiW" and "pessimiT" in ASCII.
+const (
+	writerLockKey  = 0x70657373696d6957
+	trainerLockKey = 0x70657373696d6954
+)
+
+// errBadURL stands in for the parser's error, which may quote parts of a password.
+var errBadURL = errors.New("[store] url is not usable: write postgres://USER:PASSWORD@HOST:PORT/DATABASE, " +
+	"percent-encode any @ : / ? # % in the password, and check the options and files named after the ?")
+
+func connectPostgres(url string, timeout time.Duration) (*sql.DB, engine, error) {
+	settings, err := pgx.ParseConfig(url)
+	if err != nil || misreadsPassword(settings) {
+		return nil, engine{}, errBadURL
+	}
+	timeout = cmp.Or(timeout, DefaultTimeout)
+	if settings.ConnectTimeout == 0 {
+		// Each of several hosts gets its share, so that a dead one does not hide the next.
+		hosts := map[string]bool{address(settings.Host, settings.Port): true}
+		for _, fallback := range settings.Fallbacks {
+			hosts[address(fallback.Host, fallback.Port)] = true
+		}
+		settings.ConnectTimeout = timeout / time.Duration(len(hosts))
+	}
+	settings.RuntimeParams["application_name"] = cmp.Or(settings.RuntimeParams["application_name"], "pessimilter")
+	// Many queries spell out their ids, and would only churn a cache of statements.
+	settings.DefaultQueryExecMode = pgx.QueryExecModeExec
+	alwaysPing := stdlib.OptionShouldPing(func(context.Context, stdlib.ShouldPingParams) bool { return true })
+	return stdlib.OpenDB(*settings, alwaysPing), engine{
+		location: fmt.Sprintf("postgres://%s@%s/%s", settings.User, address(settings.Host, settings.Port), settings.Database),
+		timeout:  timeout,
+		// The server ends the transaction of a host that froze while it was the writer.
+		begin: fmt.Sprintf(`BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL synchronous_commit = on;
+			SET LOCAL idle_in_transaction_session_timeout = %d; SELECT pg_advisory_xact_lock(%d)`, timeout.Milliseconds(), int64(writerLockKey)),
+		hasSchema: `SELECT count(*) FROM pg_catalog.pg_tables
+			WHERE tablename = 'schema_version' AND schemaname = ANY (current_schemas(false))`,
+		columnTypes: []string{"{key}", "BIGINT PRIMARY KEY", "{bytes}", "BYTEA", "{clustered}", ""},
+		prepare:     func(*session) error { return nil },
+		temporary:   temporaryInPostgres,
+		lockTrainer: lockAdvisory,
+	}, nil
+}
+
+func address(host string, port uint16) string { return net.JoinHostPort(host, strconv.Itoa(int(port))) }
+
+// misreadsPassword notices a password with a bare / or @, part of which would be
+// taken for the host or the database, and then shown.
+func misreadsPassword(settings *pgx.ConnConfig) bool {
+	return strings.Contains(settings.Host+settings.Database, "@")
+}
+
+// temporaryInPostgres counts all but the server's considered refusals, such as a
+// wrong password or a missing right, as worth another try.
+func temporaryInPostgres(err error) bool {
+	refusal, ok := errors.AsType[*pgconn.PgError](err)
+	if !ok {
+		return true
+	}
+	// Connection, read-only standby, rollback, resources, lock not available, shutdown, I/O.
+	return slices.ContainsFunc([]string{"08", "25", "40", "53", "55", "57", "58"},
+		func(class string) bool { return strings.HasPrefix(refusal.Code, class) })
+}
+
+// lockAdvisory holds the lock on a connection of its own. The server frees it when
+// that closes, or within a minute of the trainer's host going silent.
+func lockAdvisory(ctx context.Context, s *Store) (heldLock, error) {
+	q, err := s.connect(ctx)
+	if err != nil {
+		return heldLock{}, err
+	}
+	release := func() {
+		q.ctx = context.WithoutCancel(ctx)
+		q.exec("SELECT pg_advisory_unlock_all()")
+		q.conn.Raw(func(any) error { return driver.ErrBadConn }) // closes it for good, which also unlocks
+	}
+	locked := false
+	err = q.exec("SET tcp_keepalives_idle = 30; SET tcp_keepalives_interval = 10; SET tcp_keepalives_count = 3")
+	if err == nil {
+		err = q.get(into(&locked), "SELECT pg_try_advisory_lock($1)", int64(trainerLockKey))
+	}
+	if err != nil || !locked {
+		release()
+		return heldLock{}, cmp.Or(err, ErrTrainerBusy)
+	}
+	return heldLock{check: func() error { return q.exec("SELECT 1") }, release: release}, nil
+}

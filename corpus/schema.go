@@ -1,0 +1,89 @@
+package corpus
+
+import (
+	"context"
+	"fmt"
+	"strings"
+)
+
+// migration is one step of the schema. Released steps never change.
+type migration struct {
+	// oldestUser is the earliest schema version whose releases can still work after
+	// this step. Keeping it low lets hosts be upgraded one at a time.
+	oldestUser int
+	sql        string
+}
+
+// Times are Unix seconds, except where a name ends in _ns.
+var migrations = []migration{{oldestUser: 1, sql: `
+CREATE TABLE schema_version (version BIGINT NOT NULL, oldest_user BIGINT NOT NULL);
+INSERT INTO schema_version VALUES (0, 0);
+
+CREATE TABLE counters (revision BIGINT NOT NULL, last_message BIGINT NOT NULL, last_import BIGINT NOT NULL, last_turn_ns BIGINT NOT NULL);
+INSERT INTO counters VALUES (0, 0, 0, 0);
+
+CREATE TABLE imports (
+	id {key}, uid TEXT NOT NULL UNIQUE, turn_ns BIGINT NOT NULL, created BIGINT NOT NULL,
+	class TEXT NOT NULL, source TEXT NOT NULL, description TEXT NOT NULL);
+CREATE TABLE messages (
+	id {key}, digest {bytes} NOT NULL UNIQUE, arrived BIGINT NOT NULL, clue BIGINT NOT NULL, size BIGINT NOT NULL,
+	class TEXT NOT NULL, import_id BIGINT NOT NULL, labelled BIGINT NOT NULL, replaced BOOLEAN NOT NULL);
+CREATE TABLE bodies (id {key}, packed {bytes} NOT NULL);
+CREATE TABLE labels (
+	message_id BIGINT NOT NULL, import_id BIGINT NOT NULL, effect BIGINT NOT NULL,
+	PRIMARY KEY (message_id, import_id)) {clustered};
+CREATE INDEX labels_by_import ON labels (import_id, message_id, effect);
+CREATE TABLE copies (uid TEXT PRIMARY KEY, labels BIGINT NOT NULL) {clustered};
+
+CREATE TABLE models (
+	id TEXT PRIMARY KEY, turn_ns BIGINT NOT NULL, created BIGINT NOT NULL, tokenizer BIGINT NOT NULL, format BIGINT NOT NULL,
+	withdrawn BOOLEAN NOT NULL, report TEXT NOT NULL, file {bytes} NOT NULL);
+CREATE TABLE training (held BOOLEAN NOT NULL, last_run TEXT NOT NULL);
+INSERT INTO training VALUES (FALSE, '');
+`}}
+
+// migrate brings the schema up to date. A current schema is only read, so that
+// an MX needs no right to change it.
+func (s *Store) migrate(ctx context.Context, steps []migration) error {
+	var version int
+	err := s.read(ctx, func(q *session) (err error) {
+		if version, err = q.schemaVersion(len(steps)); err != nil || version > 0 {
+			return err
+		}
+		return s.engine.prepare(q)
+	})
+	if err != nil || version >= len(steps) {
+		return err
+	}
+	err = s.write(ctx, func(q *session) error {
+		// Another process may have done the work while this one waited for its turn.
+		version, err := q.schemaVersion(len(steps))
+		if err != nil || version >= len(steps) {
+			return err
+		}
+		for _, step := range steps[version:] {
+			if err := q.exec(strings.NewReplacer(s.engine.columnTypes...).Replace(step.sql)); err != nil {
+				return err
+			}
+		}
+		return q.exec("UPDATE schema_version SET version = $1, oldest_user = $2", len(steps), steps[len(steps)-1].oldestUser)
+	})
+	if err != nil {
+		return fmt.Errorf("setting up the store's tables, which takes the rights of its owner: %w", err)
+	}
+	return nil
+}
+
+func (q *session) schemaVersion(known int) (version int, err error) {
+	var tables, oldestUser int
+	if err := q.get(into(&tables), q.store.engine.hasSchema); err != nil || tables == 0 {
+		return 0, err
+	}
+	if err := q.get(into(&version, &oldestUser), "SELECT version, oldest_user FROM schema_version"); err != nil {
+		return 0, err
+	}
+	if oldestUser > known {
+		return 0, fmt.Errorf("%s has schema version %d, and this release knows only %d; upgrade pessimilter", q.store.Location(), version, known)
+	}
+	return version, nil
+}

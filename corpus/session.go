@@ -1,0 +1,139 @@
+package corpus
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+	"strconv"
+	"strings"
+)
+
+// session is one connection. It gives every statement its own deadline, so that
+// long work goes on while a database that hangs is soon noticed.
+type session struct {
+	ctx      context.Context
+	store    *Store
+	conn     *sql.Conn
+	prepared map[string]*sql.Stmt
+}
+
+func (s *Store) connect(ctx context.Context) (*session, error) {
+	q := &session{ctx: ctx, store: s, prepared: map[string]*sql.Stmt{}}
+	return q, q.call(func(ctx context.Context) (err error) {
+		q.conn, err = s.db.Conn(ctx)
+		return err
+	})
+}
+
+func (q *session) close() {
+	for _, statement := range q.prepared {
+		statement.Close()
+	}
+	q.conn.Close()
+}
+
+// read runs work outside a transaction.
+func (s *Store) read(ctx context.Context, work func(*session) error) error {
+	q, err := s.connect(ctx)
+	if err != nil {
+		return err
+	}
+	defer q.close()
+	return work(q)
+}
+
+// write runs work as the only writer. If it returns nil, the changes are on disk.
+func (s *Store) write(ctx context.Context, work func(*session) error) error {
+	return s.read(ctx, func(q *session) error {
+		err := q.exec(s.engine.begin)
+		if err == nil {
+			err = work(q)
+		}
+		if err == nil {
+			err = q.exec("COMMIT")
+		}
+		if err != nil {
+			q.ctx = context.WithoutCancel(ctx)
+			q.exec("ROLLBACK") // fails only if the transaction is already gone
+		}
+		return err
+	})
+}
+
+// call makes one exchange with the database and explains its failure.
+func (q *session) call(exchange func(context.Context) error) error {
+	ctx, engine := q.ctx, &q.store.engine
+	if engine.timeout > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, engine.timeout)
+		defer cancel()
+	}
+	err := exchange(ctx)
+	switch {
+	case err == nil:
+		return nil
+	case q.ctx.Err() != nil:
+		return q.ctx.Err()
+	case ctx.Err() != nil:
+		return fmt.Errorf("%w: %s: no answer within %v; try again later", ErrUnavailable, engine.location, engine.timeout)
+	case engine.temporary(err):
+		return fmt.Errorf("%w: %s: %w; try again later", ErrUnavailable, engine.location, err)
+	}
+	return fmt.Errorf("%s: %w", engine.location, err)
+}
+
+func (q *session) exec(query string, args ...any) error {
+	return q.call(func(ctx context.Context) error {
+		_, err := q.conn.ExecContext(ctx, query, args...)
+		return err
+	})
+}
+
+// execOften is exec for a statement that runs once for each message.
+func (q *session) execOften(query string, args ...any) error {
+	return q.call(func(ctx context.Context) (err error) {
+		statement := q.prepared[query]
+		if statement == nil {
+			if statement, err = q.conn.PrepareContext(ctx, query); err != nil {
+				return err
+			}
+			q.prepared[query] = statement
+		}
+		_, err = statement.ExecContext(ctx, args...)
+		return err
+	})
+}
+
+// each scans every row into columns and then calls visit.
+func (q *session) each(columns []any, visit func(), query string, args ...any) error {
+	return q.call(func(ctx context.Context) error {
+		rows, err := q.conn.QueryContext(ctx, query, args...)
+		if err != nil {
+			return err
+		}
+		defer rows.Close()
+		for rows.Next() {
+			if err := rows.Scan(columns...); err != nil {
+				return err
+			}
+			visit()
+		}
+		return rows.Err()
+	})
+}
+
+// get scans at most one row into columns, and leaves them alone if there is none.
+func (q *session) get(columns []any, query string, args ...any) error {
+	return q.each(columns, func() {}, query, args...)
+}
+
+func into(columns ...any) []any { return columns }
+
+// idList spells ids for an IN clause.
+func idList(ids []int64) string {
+	numbers := make([]string, len(ids))
+	for i, id := range ids {
+		numbers[i] = strconv.FormatInt(id, 10)
+	}
+	return "(" + strings.Join(numbers, ",") + ")"
+}
