@@ -1,0 +1,8 @@
+//go:build !linux
+
+package milter
+
+import "net"
+
+// acknowledgeAtOnce needs a socket option that only Linux has.
+func acknowledgeAtOnce(*net.TCPConn) {}

@@ -1,0 +1,109 @@
+package milter
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"sync"
+	"syscall"
+)
+
+// memoryLimit is the size from which a message waits on disk. Nearly all mail is smaller.
+const memoryLimit = 256 << 10
+
+var (
+	memoryPool = sync.Pool{New: func() any { return new([]byte) }}
+	errTooLong = errors.New("longer than max_size")
+)
+
+// spool holds the text of a message, or as much of its start as it can.
+type spool struct {
+	folder string
+	limit  int
+
+	memory *[]byte  // what is not in the file
+	file   *os.File // unlinked, so that a crash leaves no mail behind
+	filed  int
+	mapped []byte
+	cut    error // why the rest of the message is missing
+}
+
+func (s *spool) len() int {
+	if s.memory == nil {
+		return s.filed
+	}
+	return s.filed + len(*s.memory)
+}
+
+func writeSpool[T string | []byte](s *spool, text T) {
+	if s.cut != nil {
+		return
+	}
+	if s.memory == nil {
+		s.memory = memoryPool.Get().(*[]byte)
+	}
+	if room := s.limit - s.len(); len(text) > room {
+		text, s.cut = text[:room], errTooLong
+	}
+	if *s.memory = append(*s.memory, text...); len(*s.memory) >= memoryLimit {
+		s.flush()
+	}
+}
+
+// flush moves the memory to the file. If that fails, the spool keeps whichever is the longer start.
+func (s *spool) flush() {
+	err := s.create()
+	written := 0
+	if err == nil {
+		written, err = s.file.Write(*s.memory)
+	}
+	if err != nil {
+		s.cut = fmt.Errorf("cannot spool: %w", err)
+		if s.filed == 0 {
+			return
+		}
+	}
+	s.filed += written
+	*s.memory = (*s.memory)[:0]
+}
+
+func (s *spool) create() (err error) {
+	if s.file != nil {
+		return nil
+	}
+	if s.file, err = os.CreateTemp(s.folder, ".spool-"); err != nil {
+		return err
+	}
+	return os.Remove(s.file.Name())
+}
+
+func (s *spool) onDisk() bool { return s.filed > 0 }
+
+// bytes returns the text, which is valid until close. A file is mapped and not
+// read, so that its memory is given back at once and not at the next collection.
+func (s *spool) bytes() (text []byte, err error) {
+	switch {
+	case s.memory == nil:
+		return nil, nil
+	case !s.onDisk():
+		return *s.memory, nil
+	}
+	s.flush()
+	s.mapped, err = syscall.Mmap(int(s.file.Fd()), 0, s.filed, syscall.PROT_READ, syscall.MAP_PRIVATE)
+	return s.mapped, err
+}
+
+// close releases everything, and may be called again.
+func (s *spool) close() {
+	if s.mapped != nil {
+		syscall.Munmap(s.mapped)
+	}
+	if s.file != nil {
+		s.file.Close()
+	}
+	if s.memory != nil && cap(*s.memory) <= 2*memoryLimit {
+		*s.memory = (*s.memory)[:0]
+		memoryPool.Put(s.memory)
+	}
+	*s = spool{}
+}
