@@ -68,7 +68,7 @@ func Open(ctx context.Context, options Options) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	store, err := OpenFile(ctx, path, options.SubjectTag)
+	store, err := openFile(ctx, path, options.SubjectTag)
 	if err != nil {
 		return nil, err
 	}
@@ -79,8 +79,7 @@ func Open(ctx context.Context, options Options) (*Store, error) {
 	return store, nil
 }
 
-// OpenFile opens the SQLite store in an existing file, such as a backup.
-func OpenFile(ctx context.Context, path, subjectTag string) (*Store, error) {
+func openFile(ctx context.Context, path, subjectTag string) (*Store, error) {
 	db, engine, err := connectSQLite(path)
 	if err != nil {
 		return nil, err

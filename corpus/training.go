@@ -71,11 +71,15 @@ type Training struct {
 
 // RecordTraining replaces the record of the last run.
 func (s *Store) RecordTraining(ctx context.Context, run Training) error {
+	return s.write(ctx, func(q *session) error { return q.recordTraining(run) })
+}
+
+func (q *session) recordTraining(run Training) error {
 	record, err := json.Marshal(run)
 	if err != nil {
 		return err
 	}
-	return s.write(ctx, func(q *session) error { return q.exec("UPDATE training SET last_run = $1", string(record)) })
+	return q.exec("UPDATE training SET last_run = $1", string(record))
 }
 
 // LastTraining returns the record of the last run, or nil if there has been none.

@@ -30,7 +30,10 @@ func newRootCommand() *cobra.Command {
 	root.PersistentFlags().StringVar(&site.configFlag, "config", "", "read settings from `FILE`")
 	root.PersistentFlags().StringVar(&site.stateFlag, "state", "", "keep the corpus and the model in `DIR`")
 	root.AddCommand(
+		newBackupCommand(site),
 		newConfigCommand(site),
+		newCopyStoreCommand(site),
+		newExportCommand(site),
 		newForgetCommand(site),
 		newImportsCommand(site),
 		newLearnCommand(site),
