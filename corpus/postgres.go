@@ -30,7 +30,7 @@ var errBadURL = errors.New("[store] url is not usable: write postgres://USER:PAS
 
 func connectPostgres(url string, timeout time.Duration) (*sql.DB, engine, error) {
 	settings, err := pgx.ParseConfig(url)
-	if err != nil || misreadsPassword(settings) {
+	if err != nil || misreadsPassword(url, settings) {
 		return nil, engine{}, errBadURL
 	}
 	timeout = cmp.Or(timeout, DefaultTimeout)
@@ -65,8 +65,8 @@ func address(host string, port uint16) string { return net.JoinHostPort(host, st
 
 // misreadsPassword notices a password with a bare / or @, part of which would be
 // taken for the host or the database, and then shown.
-func misreadsPassword(settings *pgx.ConnConfig) bool {
-	return strings.Contains(settings.Host+settings.Database, "@")
+func misreadsPassword(url string, settings *pgx.ConnConfig) bool {
+	return strings.Count(url, "@") > 1 || strings.Contains(settings.Host+settings.Database, "@")
 }
 
 // temporaryInPostgres counts all but the server's considered refusals, such as a

@@ -24,8 +24,8 @@ const (
 
 // Arrival is when a message reached its recipient.
 type Arrival struct {
-	Time time.Time
-	Clue Clue
+	Time time.Time `json:"time"`
+	Clue Clue      `json:"clue"`
 }
 
 // Earlier times are placeholders, such as the 1970 that archives put on "From " lines.

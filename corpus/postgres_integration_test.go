@@ -1,0 +1,89 @@
+//go:build integration
+
+package corpus
+
+import (
+	"errors"
+	"os"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+
+	"pessimilter/test/postgres"
+)
+
+func TestPostgreSQL(t *testing.T) {
+	server := postgres.Start(t)
+	runSuite(t, func(*testing.T) Options { return Options{URL: server.URL("admin", server.NewDatabase())} })
+}
+
+func wantUnavailable(t *testing.T, err error) {
+	t.Helper()
+	if !errors.Is(err, ErrUnavailable) || strings.Contains(err.Error(), postgres.Password) {
+		t.Fatalf("got %v, want a temporary failure without the password", err)
+	}
+}
+
+func TestPostgreSQLHangsDiesAndRecovers(t *testing.T) {
+	server := postgres.Start(t)
+	options := Options{URL: server.URL("admin", server.NewDatabase()), Timeout: 2 * time.Second}
+	f, trainer := open(t, options), open(t, options)
+	f.learn(Ham, 1)
+	check(t, trainer.LockTrainer(t.Context()))
+	failsForNow := func() {
+		t.Helper()
+		wantUnavailable(t, f.Learn(t.Context(), Label{Class: Spam, Source: "test"}, mail(9), arrival(9)))
+		_, err := Open(t.Context(), options)
+		wantUnavailable(t, err)
+	}
+
+	server.Freeze()
+	failsForNow()
+	server.Thaw()
+	f.learn(Spam, 2)
+
+	server.Kill()
+	failsForNow()
+	server.Restart()
+	f.learn(Spam, 3)
+	f.want(map[int]Class{1: Ham, 2: Spam, 3: Spam})
+
+	// The lock went with the server, so its old holder must not publish over a new one.
+	check(t, f.LockTrainer(t.Context()))
+	wantUnavailable(t, trainer.publish("late", Versions{}))
+
+	_, err := Open(t.Context(), Options{URL: strings.Replace(options.URL, postgres.Password, "wrong-secret", 1)})
+	wantError(t, err, "password authentication failed")
+	if errors.Is(err, ErrUnavailable) || strings.Contains(err.Error(), "wrong-secret") {
+		t.Errorf("a wrong password gave %v", err)
+	}
+}
+
+func TestDocumentedPrivilegesSuffice(t *testing.T) {
+	server := postgres.Start(t)
+	database := server.NewDatabase()
+	owner := open(t, Options{URL: server.URL("admin", database)})
+	owner.learn(Ham, 1)
+	check(t, owner.publish("a", Versions{}))
+	guide, err := os.ReadFile("../docs/postgresql.md")
+	check(t, err)
+	for _, role := range []string{"pessimilter_mx", "pessimilter_learn"} {
+		server.Exec(database, "CREATE ROLE "+role+" LOGIN PASSWORD '"+postgres.Password+"'")
+	}
+	server.Exec(database, strings.Join(regexp.MustCompile(`(?m)^GRANT [^;]*;`).FindAllString(string(guide), -1), "\n"))
+
+	mx := open(t, Options{URL: server.URL("pessimilter_mx", database)})
+	mx.wantLive(Versions{}, "a")
+	_, err = mx.ModelFile(t.Context(), "a")
+	check(t, err)
+	learner := open(t, Options{URL: server.URL("pessimilter_learn", database)})
+	learner.learn(Spam, 1, 2)
+	owner.want(map[int]Class{1: Spam, 2: Spam})
+
+	for _, limited := range []fixture{mx, learner} {
+		wantError(t, limited.publish("b", Versions{}), "permission denied")
+		_, err := limited.bodies(t.Context(), []int64{1})
+		wantError(t, err, "permission denied")
+	}
+}
