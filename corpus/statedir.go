@@ -14,12 +14,15 @@ import (
 // FilePath returns where the SQLite store of a state folder is.
 func FilePath(stateDir string) string { return filepath.Join(stateDir, "corpus.db") }
 
+// MakeStateDir creates a state folder unless it exists. Others may pass through it
+// to the drop box, but not list it.
+func MakeStateDir(dir string) error { return os.MkdirAll(dir, 0o711) }
+
 // prepareStateDir makes sure of the folder, the store's file and the drop box.
 // SQLite gives its other files the mode and the owner of the store's.
 func prepareStateDir(dir string) (path string, err error) {
 	path = FilePath(dir)
-	// Others may pass through the folder to the drop box, but not list it.
-	if err = os.MkdirAll(dir, 0o711); err == nil {
+	if err = MakeStateDir(dir); err == nil {
 		err = createPrivate(path)
 	}
 	if err == nil {

@@ -31,10 +31,11 @@ newer labels win, and running it again adds only what is new.`,
 			defer source.Close()
 			return site.withStore(ctx, func(store *corpus.Store) error {
 				copied, err := store.CopyFrom(ctx, source)
-				if err == nil {
-					fmt.Fprintf(command.OutOrStdout(), "Copied %s from %s to %s.\n", describeCopy(copied), source.Location(), store.Location())
+				if err != nil {
+					return err
 				}
-				return err
+				fmt.Fprintf(command.OutOrStdout(), "Copied %s from %s to %s.\n", describeCopy(copied), source.Location(), store.Location())
+				return (&modelCopy{stateDir: site.config.State}).update(ctx, store)
 			})
 		},
 	}
