@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"syscall"
+	"time"
 
 	"pessimilter/corpus/mailbox"
 )
@@ -91,7 +92,9 @@ func (d *Drop) Add(_ context.Context, raw []byte, arrival mailbox.Arrival) error
 // Commit hands the import over, whole and on disk. A folder that cannot be read
 // cannot be synced; syncing the file once more commits its new name with it.
 func (d *Drop) Commit(context.Context) error {
-	if err := errors.Join(d.out.Flush(), d.file.Chmod(dropFileMode), d.file.Sync()); err != nil {
+	// The file's time orders the drops, and the kernel's own is too coarse for that.
+	stamp := func() error { return os.Chtimes(d.file.Name(), time.Time{}, time.Now()) }
+	if err := errors.Join(d.out.Flush(), stamp(), d.file.Chmod(dropFileMode), d.file.Sync()); err != nil {
 		return temporaryIfFull(err)
 	}
 	if err := os.Rename(d.stem+writingSuffix, d.stem+readySuffix); err != nil {

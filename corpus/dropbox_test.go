@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"syscall"
 	"testing"
-	"time"
 )
 
 func drop(t *testing.T, dir string, class Class, n int) *Drop {
@@ -23,11 +22,9 @@ func TestDropsAreTakenInOrderAndOnce(t *testing.T) {
 	options := Options{StateDir: t.TempDir()}
 	open(t, options).learn(Ham, 1)
 	var last *Drop
-	for i, class := range []Class{Ham, Spam, Ham, Spam} {
+	for _, class := range []Class{Ham, Spam, Ham, Spam} {
 		last = drop(t, options.StateDir, class, 1)
 		check(t, last.Commit(t.Context()))
-		when := time.Now().Add(time.Duration(i-10) * time.Second)
-		check(t, os.Chtimes(last.stem+readySuffix, when, when))
 	}
 	drop(t, options.StateDir, Spam, 2) // never committed
 	saved, err := os.ReadFile(last.stem + readySuffix)

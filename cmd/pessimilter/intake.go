@@ -6,6 +6,7 @@ import (
 	"io"
 	"iter"
 	"os"
+	"slices"
 	"time"
 
 	"github.com/schollz/progressbar/v3"
@@ -24,6 +25,7 @@ type intake struct {
 	warnings  io.Writer
 	bar       *progressbar.ProgressBar
 	failures  int
+	empty     int
 }
 
 func newIntake(command *cobra.Command, paths []string, forwarded bool) (*intake, error) {
@@ -68,6 +70,10 @@ func (in *intake) messages() iter.Seq[mailbox.Message] {
 			defer in.bar.Finish()
 		}
 		for message, err := range in.walker.Messages(in.paths...) {
+			if err == nil && len(message.Raw) == 0 && len(in.paths) > 0 && !slices.Contains(in.paths, message.Path) {
+				in.empty++ // mail programs keep an empty folder as an empty mbox
+				continue
+			}
 			found := []mailbox.Message{message}
 			if err == nil {
 				err = checkMail(message)

@@ -121,7 +121,7 @@ func (l *learning) intoDropBox(ctx context.Context, stateDir string, refusal err
 	count, err := l.feed(ctx, drop)
 	if err == nil {
 		fmt.Fprintf(l.out, "Handed in %s as %s, to be stored at the next training.\n", messageCount(count), l.label.Class)
-		l.left.report(l.out)
+		l.left.report(l.out, l.in.empty)
 	}
 	return err
 }
@@ -146,7 +146,7 @@ func (l *learning) report(importID int64, tally corpus.Tally) {
 	if tally.Overruled > 0 {
 		fmt.Fprintf(l.out, "Did not relabel %s: a person's label, or a later one, stands.\n", messageCount(tally.Overruled))
 	}
-	l.left.report(l.out)
+	l.left.report(l.out, l.in.empty)
 }
 
 // leftOut tells the user what was passed over: folders by name, the many small things by number.
@@ -166,12 +166,15 @@ func (l *leftOut) note(path string, kind mailbox.Kind) {
 	}
 }
 
-func (l *leftOut) report(out io.Writer) {
+func (l *leftOut) report(out io.Writer, empty int) {
 	for _, folder := range l.folders {
 		fmt.Fprintf(out, "Left out %s.\n", folder)
 	}
 	if l.flagged > 0 {
 		fmt.Fprintf(out, "Left out %s flagged as deleted or draft.\n", messageCount(l.flagged))
+	}
+	if empty > 0 {
+		fmt.Fprintf(out, "Left out %s.\n", countOf(empty, "empty file", "empty files"))
 	}
 	if l.bookkeeping > 0 {
 		fmt.Fprintf(out, "Left out %s.\n", countOf(l.bookkeeping, "index, hidden or temporary file", "index, hidden or temporary files"))

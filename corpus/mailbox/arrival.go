@@ -2,6 +2,7 @@ package mailbox
 
 import (
 	"bytes"
+	"cmp"
 	"net/mail"
 	"path/filepath"
 	"strconv"
@@ -68,10 +69,18 @@ func receivedTime(raw []byte) time.Time {
 	return headerTime(value[bytes.LastIndexByte(value, ';')+1:])
 }
 
+// namedZones are those of RFC 5322, which the time package would read as UTC.
+var namedZones = map[string]string{
+	"EDT": "-0400", "EST": "-0500", "CDT": "-0500", "CST": "-0600", "MDT": "-0600", "MST": "-0700", "PDT": "-0700", "PST": "-0800",
+}
+
 // headerTime returns the zero time for anything but a date.
 func headerTime(value []byte) time.Time {
 	const longestDate = 200
 	words := strings.Fields(string(value[:min(len(value), longestDate)]))
+	for i, word := range words {
+		words[i] = cmp.Or(namedZones[word], word)
+	}
 	t, _ := mail.ParseDate(strings.Join(words, " "))
 	return t
 }

@@ -52,7 +52,7 @@ func TestWalk(t *testing.T) {
 
 func TestArrival(t *testing.T) {
 	t.Chdir(t.TempDir())
-	const date = "Date: Sat, 1 Jan 2022 10:00:00 +0000\n"
+	const date = "Date: Sat, 1 Jan 2022 05:00:00 EST\n"
 	const received = "Received: from a (a; b)\r\n\tby mx.example.org;\r\n\tWed,  1 Jan 2020\r\n 11:00:00 +0100 (CET)\r\nReceived: by a; 1 Jan 1999 00:00 +0000\n"
 	for _, c := range []struct {
 		path, text string
