@@ -7,6 +7,8 @@
 // method gets it called once the file is read.
 package config
 
+import "slices"
+
 const (
 	// DefaultFile is read when it exists and no other file is named.
 	DefaultFile = "/etc/pessimilter/pessimilter.toml"
@@ -35,6 +37,27 @@ func Default() Config {
 		Store:  defaultStore(),
 		Train:  defaultTrain(),
 	}
+}
+
+// NeedRestart names what differs in changed that a running daemon cannot take up.
+func (c Config) NeedRestart(changed Config) []string {
+	var keys []string
+	for key, differs := range map[string]bool{
+		"state":                  c.State != changed.State,
+		"milter.listen":          c.Milter.Listen != changed.Milter.Listen,
+		"milter.socket_mode":     c.Milter.SocketMode != changed.Milter.SocketMode,
+		"milter.socket_group":    c.Milter.SocketGroup != changed.Milter.SocketGroup,
+		"milter.max_connections": c.Milter.MaxConnections != changed.Milter.MaxConnections,
+		"metrics.listen":         c.Metrics.Listen != changed.Metrics.Listen,
+		"store.url":              c.Store.URL != changed.Store.URL,
+		"store.timeout":          c.Store.Timeout != changed.Store.Timeout,
+	} {
+		if differs {
+			keys = append(keys, key)
+		}
+	}
+	slices.Sort(keys)
+	return keys
 }
 
 func (c Config) validate(v *validator) {

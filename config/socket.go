@@ -55,6 +55,9 @@ func isHostPort(address string) bool {
 	return err == nil && portErr == nil && host != ""
 }
 
+// MarshalText lets a Socket be a flag.
+func (s Socket) MarshalText() ([]byte, error) { return []byte(s.String()), nil }
+
 // String gives the socket as Postfix writes it.
 func (s Socket) String() string {
 	switch s.Network {

@@ -69,16 +69,21 @@ func (c *conn) Read(p []byte) (n int, err error) {
 		n, err = c.reader.Read(p[:min(len(p), c.remaining)])
 		c.remaining -= n
 	}
+	if err != nil {
+		c.noteFailure(err)
+		return n, io.EOF
+	}
+	return n, nil
+}
+
+func (c *conn) noteFailure(err error) {
 	switch {
-	case err == nil:
-		return n, nil
 	case errors.Is(err, os.ErrDeadlineExceeded):
 		c.server.metrics.timeouts.Inc()
 		c.server.log.Warn("closed a stalled connection", "queue_id", c.session.message.queueID)
 	case err != io.EOF && !errors.Is(err, net.ErrClosed):
 		c.server.log.Warn("lost a connection", "queue_id", c.session.message.queueID, "error", err)
 	}
-	return n, io.EOF
 }
 
 // nextPacket sends the replies to the last packet and moves to the next that go-milter is to see.
@@ -146,7 +151,11 @@ func (c *conn) Write(p []byte) (int, error) {
 	if c.agreed.silentOn(c.command) {
 		return len(p), nil
 	}
-	return c.writer.Write(p)
+	n, err := c.writer.Write(p)
+	if err != nil {
+		c.noteFailure(err)
+	}
+	return n, err
 }
 
 // Close is called once, by go-milter, when the session has ended.

@@ -68,7 +68,9 @@ func (s *session) Body(m *wire.Modifier) (wire.Response, error) {
 	s.noteQueueID(m)
 	result := s.server.examine(message)
 	response, err := (&editor{m, s.agreed}).apply(message, &result)
-	s.server.report(message, &result)
+	if err == nil {
+		s.server.report(message, &result)
+	}
 	return response, err
 }
 

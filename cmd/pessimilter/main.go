@@ -34,6 +34,7 @@ func newRootCommand() *cobra.Command {
 		newConfigCommand(site),
 		newCopyStoreCommand(site),
 		newExportCommand(site),
+		newServeCommand(site),
 		newForgetCommand(site),
 		newImportsCommand(site),
 		newLearnCommand(site),

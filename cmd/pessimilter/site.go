@@ -1,10 +1,16 @@
 package main
 
-import "pessimilter/config"
+import (
+	"cmp"
+
+	"pessimilter/config"
+	"pessimilter/filter"
+)
 
 // site is what every command starts from: the settings, with the flags laid over them.
 type site struct {
 	configFlag, stateFlag string
+	listenFlag            config.Socket
 	config                config.Config
 }
 
@@ -16,6 +22,12 @@ func (s *site) load() error {
 	if s.stateFlag != "" {
 		settings.State = s.stateFlag
 	}
+	settings.Milter.Listen = cmp.Or(s.listenFlag, settings.Milter.Listen)
 	s.config = settings
 	return nil
+}
+
+// filterOptions gives the settings that bear on tokens, which training and serving must share.
+func (s *site) filterOptions() filter.Options {
+	return filter.Options{TrustedAuthServers: s.config.Filter.TrustedAuthServers, SubjectTag: s.config.Milter.SubjectTag}
 }

@@ -1,0 +1,145 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"os"
+	"os/signal"
+	"sync"
+	"syscall"
+	"time"
+
+	"github.com/coreos/go-systemd/v22/daemon"
+	"github.com/coreos/go-systemd/v22/journal"
+	"github.com/spf13/cobra"
+
+	"pessimilter/config"
+	"pessimilter/corpus"
+	"pessimilter/corpus/mailbox"
+	"pessimilter/milter"
+)
+
+func newServeCommand(site *site) *cobra.Command {
+	command := &cobra.Command{
+		Use:   "serve",
+		Short: "Filter mail for Postfix or Sendmail",
+		Long: `Filter mail for Postfix or Sendmail, over the milter protocol.
+
+The daemon stays in the foreground and logs one line a message to standard error.
+It takes up a new model by itself. SIGHUP reloads the configuration. SIGTERM lets
+the messages under way finish, and then stops it.`,
+		Example: "  pessimilter serve\n  pessimilter serve --state ./state --listen inet:127.0.0.1:7357",
+		Args:    cobra.NoArgs,
+		RunE:    func(command *cobra.Command, _ []string) error { return serve(command.Context(), site) },
+	}
+	command.Flags().TextVar(&site.listenFlag, "listen", config.Socket{}, "listen on `SOCKET`: unix:PATH or inet:HOST:PORT")
+	return command
+}
+
+func serve(ctx context.Context, site *site) error {
+	log := daemonLog()
+	slog.SetDefault(log) // go-milter logs through the standard logger
+	// A log reader that goes away must not stop the mail.
+	signal.Ignore(syscall.SIGPIPE)
+	hangups := make(chan os.Signal, 1)
+	signal.Notify(hangups, syscall.SIGHUP)
+	ctx, stop := signal.NotifyContext(ctx, syscall.SIGTERM, os.Interrupt)
+	defer stop()
+
+	// Others may pass through the folder, as to the socket, but not list it.
+	if err := os.MkdirAll(site.config.State, 0o711); err != nil {
+		return fmt.Errorf("%w; create the state folder for this user, or choose another with --state", err)
+	}
+	listener, err := milter.Listen(site.config)
+	if err != nil {
+		return err
+	}
+	defer listener.Close()
+	server := milter.NewServer(site.config, site.filterOptions(), trapStore{site}, log)
+	if address := site.config.Metrics.Listen; address != "" {
+		monitoring, err := startMonitoring(address, server.Monitoring(), log)
+		if err != nil {
+			return err
+		}
+		defer monitoring.Close()
+	}
+
+	var running sync.WaitGroup
+	running.Go(func() { server.Serve(ctx, listener) })
+	if site.config.Store.URL != "" {
+		running.Go(func() { site.followStore(ctx, log) })
+	}
+	log.Info("listening", "socket", config.Socket{Network: listener.Addr().Network(), Address: listener.Addr().String()}, "version", version())
+	notifySystemd(daemon.SdNotifyReady, log)
+	for {
+		select {
+		case <-hangups:
+			reload(*site, server, log)
+		case <-ctx.Done():
+			stop() // a second signal ends the process at once
+			log.Info("stopping; messages under way may finish", "limit", milter.DrainTimeout)
+			notifySystemd(daemon.SdNotifyStopping, log)
+			running.Wait()
+			return nil
+		}
+	}
+}
+
+// daemonLog leaves the time out where the journal adds its own.
+func daemonLog() *slog.Logger {
+	var options slog.HandlerOptions
+	if toJournal, _ := journal.StderrIsJournalStream(); toJournal {
+		options.ReplaceAttr = func(_ []string, attr slog.Attr) slog.Attr {
+			if attr.Key == slog.TimeKey {
+				return slog.Attr{}
+			}
+			return attr
+		}
+	}
+	return slog.New(slog.NewTextHandler(os.Stderr, &options))
+}
+
+func notifySystemd(state string, log *slog.Logger) {
+	if _, err := daemon.SdNotify(false, state); err != nil {
+		log.Warn("cannot notify systemd", "error", err)
+	}
+}
+
+// reload works on a copy of the site, so that the store's users keep the settings they started with.
+func reload(site site, server *milter.Server, log *slog.Logger) {
+	started := site.config
+	if err := site.load(); err != nil {
+		log.Error("the configuration is bad; keeping the old one", "error", err)
+		return
+	}
+	server.Reload(site.config, site.filterOptions())
+	log.Info("configuration reloaded")
+	if keys := started.NeedRestart(site.config); len(keys) > 0 {
+		log.Warn("some changes take effect only after a restart", "keys", keys)
+	}
+}
+
+func startMonitoring(address string, handler http.Handler, log *slog.Logger) (*http.Server, error) {
+	listener, err := net.Listen("tcp", address)
+	if err != nil {
+		return nil, fmt.Errorf("cannot serve metrics: %w; change listen under [metrics]", err)
+	}
+	const timeout = 10 * time.Second
+	server := &http.Server{Handler: handler, ReadTimeout: timeout, WriteTimeout: timeout}
+	go server.Serve(listener) // ends with Close
+	log.Info("serving metrics", "address", listener.Addr().String())
+	return server, nil
+}
+
+// trapStore opens the store for each message, so that a daemon without trap mail never needs it.
+type trapStore struct{ site *site }
+
+func (t trapStore) LearnTrap(ctx context.Context, raw []byte, arrived time.Time) error {
+	label := corpus.Label{Class: corpus.Spam, Source: corpus.SourceTrap, Description: "spam trap"}
+	return t.site.withStore(ctx, func(store *corpus.Store) error {
+		return store.Learn(ctx, label, raw, mailbox.Arrival{Time: arrived, Clue: mailbox.Witnessed})
+	})
+}
