@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"log/slog"
 	"os"
+	"sync"
 	"sync/atomic"
 
 	"pessimilter/filter"
@@ -17,6 +18,7 @@ type liveModel struct {
 	log   *slog.Logger
 	state atomic.Pointer[modelState]
 
+	mutex     sync.Mutex
 	judged    fs.FileInfo // the last file whose content was read, good or bad
 	complaint string      // the last error logged, which is not repeated
 }
@@ -28,8 +30,9 @@ type modelState struct {
 	stale   bool   // the file is not the model in use
 }
 
-// refresh must not run concurrently with itself.
 func (l *liveModel) refresh() {
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
 	// If the file is replaced after this Stat, the next call finds it changed again.
 	info, err := os.Stat(l.path)
 	if err == nil && l.judged != nil && os.SameFile(info, l.judged) &&

@@ -59,17 +59,17 @@ func NewServer(settings config.Config, options filter.Options, traps TrapSink, l
 		conns:   map[*conn]struct{}{},
 	}
 	s.model = &liveModel{path: filter.ModelPath(settings.State), log: log}
-	s.model.refresh()
 	s.metrics = newMetrics(s)
 	s.traps = newTrapQueue(traps, s.metrics, log)
 	s.Reload(settings, options)
 	return s
 }
 
-// Reload applies new settings to the messages that start from now on. The state
-// folder and the number of connections stay as they were.
+// Reload applies new settings to the messages that start from now on, and looks
+// at the model file at once. The state folder and the number of connections stay.
 func (s *Server) Reload(settings config.Config, options filter.Options) {
 	s.policy.Store(newPolicy(settings, options))
+	s.model.refresh()
 }
 
 // Serve filters until ctx ends. Then it closes the listener, lets messages under
