@@ -15,7 +15,7 @@ import (
 func FilePath(stateDir string) string { return filepath.Join(stateDir, "corpus.db") }
 
 // MakeStateDir creates a state folder unless it exists. Others may pass through it
-// to the drop box, but not list it.
+// to the drop box or a socket, but not list it.
 func MakeStateDir(dir string) error { return os.MkdirAll(dir, 0o711) }
 
 // prepareStateDir makes sure of the folder, the store's file and the drop box.

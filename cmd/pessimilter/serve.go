@@ -49,8 +49,7 @@ func serve(ctx context.Context, site *site) error {
 	ctx, stop := signal.NotifyContext(ctx, syscall.SIGTERM, os.Interrupt)
 	defer stop()
 
-	// Others may pass through the folder, as to the socket, but not list it.
-	if err := os.MkdirAll(site.config.State, 0o711); err != nil {
+	if err := corpus.MakeStateDir(site.config.State); err != nil {
 		return fmt.Errorf("%w; create the state folder for this user, or choose another with --state", err)
 	}
 	listener, err := milter.Listen(site.config)
