@@ -6,6 +6,8 @@ import (
 	"io"
 	"mime"
 	"regexp"
+	"slices"
+	"strings"
 	"sync"
 
 	"pessimilter/corpus/mailbox"
@@ -17,7 +19,10 @@ type digest [sha256.Size]byte
 
 // identifyingFields are written by the sender and left alone by delivery, filters
 // and mail clients. Listing those is possible; listing what gets added is not.
-var identifyingFields = [...]string{"Subject", "Message-ID", "Date", "From", "Reply-To", "To", "Cc", "In-Reply-To", "Content-Type"}
+// The subject comes first and the addresses last.
+var identifyingFields = [...]string{"Subject", "Message-ID", "Date", "In-Reply-To", "Content-Type", "From", "Reply-To", "To", "Cc"}
+
+const firstAddressField = 5
 
 // spamTag matches the subject tags that filters commonly add, once spaces are gone:
 // [SPAM], ***SPAM***, {Spam?}, [SPAM:7.3], ***SPAM(7.3)***, SPAM: and the like.
@@ -38,6 +43,9 @@ func identify(raw []byte, subjectTag string) digest {
 		}
 	}
 	values[0] = untaggedSubject(values[0], subjectTag)
+	for i := firstAddressField; i < len(values); i++ {
+		values[i] = slices.DeleteFunc(values[i], isPunctuation)
+	}
 
 	hash := sha256.New()
 	text := make([]byte, 0, 4096)
@@ -61,6 +69,9 @@ func identify(raw []byte, subjectTag string) digest {
 	hash.Write(text)
 	return digest(hash.Sum(nil))
 }
+
+// isPunctuation covers what Sendmail adds and drops when it tidies addresses after the milter has seen them.
+func isPunctuation(c byte) bool { return strings.IndexByte("\"\\.,;<>()\x7f", c) >= 0 }
 
 func isSpace(c byte) bool { return c == ' ' || c == '\t' || c == '\r' || c == '\n' }
 

@@ -21,13 +21,14 @@ func edited(old, new string) []byte { return []byte(strings.ReplaceAll(original,
 
 func TestCopiesOfAMessageAreOne(t *testing.T) {
 	for name, variant := range map[string][]byte{
-		"CRLF":             edited("\n", "\r\n"),
-		"CRLF twice over":  edited("\n", "\r\r\n"),
-		"blank lines":      []byte(original + "\n\r\n"),
-		"no final newline": []byte(strings.TrimSpace(original)),
-		"mbox quoting":     edited("\nFrom now", "\n>From now"),
-		"refolded":         edited(", b@", ",\n\tb@"),
-		"name's case":      edited("Message-ID", "Message-Id"),
+		"CRLF":              edited("\n", "\r\n"),
+		"CRLF twice over":   edited("\n", "\r\r\n"),
+		"blank lines":       []byte(original + "\n\r\n"),
+		"no final newline":  []byte(strings.TrimSpace(original)),
+		"mbox quoting":      edited("\nFrom now", "\n>From now"),
+		"refolded":          edited(", b@", ",\n\tb@"),
+		"Sendmail's quotes": edited("Shop <", `"Shop" <`),
+		"name's case":       edited("Message-ID", "Message-Id"),
 		"delivery": []byte("Return-Path: <shop@example.test>\nDelivered-To: a@example.org\nReceived: by mx.example.org;\n" +
 			"\tMon, 5 Feb 2024 10:00:01 +0000\nAuthentication-Results: mx.example.org; spf=pass\n" + original),
 		"filters and clients": edited("test>\n\n", "test>\nX-Spam-Flag: YES\nStatus: RO\nX-UID: 7\nContent-Length: 31\nX-Mozilla-Status: 0001\n\n"),
