@@ -45,7 +45,7 @@ func FuzzWire(f *testing.F) {
 		peer := &fixture{TB: t, settings: server.settings}
 		conn := peer.dialRaw("")
 		go func() { io.WriteString(conn, greeting+stream); conn.CloseWrite() }()
-		if codes, text := replies(conn); strings.Trim(codes, "Ocamhqt") != "" {
+		if codes, text := replies(conn); strings.Trim(codes, "Ocamhiqt") != "" {
 			t.Errorf("got replies %q", text)
 		}
 		peer.wantStatus(peer.send(spamText), "Yes")

@@ -1,6 +1,7 @@
 package milter
 
 import (
+	"slices"
 	"strings"
 
 	wire "github.com/emersion/go-milter"
@@ -43,11 +44,13 @@ func (e *editor) apply(m *message, result *outcome) (wire.Response, error) {
 		return wire.NewResponseStr(byte(wire.ActReplyCode), rejection), nil
 	}
 	result.action = deliver
-	if err := e.removeForged(m.forged); err != nil {
+	if err := e.remove(m.forged.removable()); err != nil {
 		return nil, err
 	}
-	if err := e.add(result.headers()...); err != nil {
-		return nil, err
+	for _, h := range result.headers() {
+		if err := e.add(h, m.forged.flooded()); err != nil {
+			return nil, err
+		}
 	}
 	if tag := strings.TrimSpace(m.policy.SubjectTag); tag != "" && result.reaches(m.policy.SubjectTagScore) {
 		if err := e.tagSubject(m, tag); err != nil {
@@ -61,39 +64,36 @@ func (e *editor) apply(m *message, result *outcome) (wire.Response, error) {
 	return wire.RespAccept, nil
 }
 
-// removeForged goes from the last header of a name to the first: Postfix renumbers
-// after each removal and Sendmail does not, and only this order suits both.
-func (e *editor) removeForged(headers []forgedHeader) error {
+// remove goes from the last header to the first: Postfix renumbers after each
+// removal and Sendmail does not, and only this order suits both.
+func (e *editor) remove(headers []position) error {
 	if !e.allows(wire.OptChangeHeader) {
 		return nil
 	}
-	for _, h := range headers {
-		for index := h.count; index > 0; index-- {
-			if err := e.ChangeHeader(index, h.name, ""); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-func (e *editor) add(headers ...header) error {
-	if !e.allows(wire.OptAddHeader) {
-		return nil
-	}
-	for _, h := range headers {
-		if err := e.AddHeader(h.name, h.value); err != nil {
+	for _, at := range slices.Backward(headers) {
+		if err := e.ChangeHeader(at.index, at.name, ""); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
+// add puts a header after the others or, where forged ones remain, before them.
+func (e *editor) add(h header, first bool) error {
+	switch {
+	case !e.allows(wire.OptAddHeader):
+		return nil
+	case first:
+		return e.InsertHeader(0, h.name, h.value)
+	}
+	return e.AddHeader(h.name, h.value)
+}
+
 func (e *editor) tagSubject(m *message, tag string) error {
 	subject := strings.TrimLeft(m.subject, " \t\r\n")
 	switch {
 	case !m.hasSubject:
-		return e.add(header{"Subject", tag})
+		return e.add(header{"Subject", tag}, false)
 	case strings.HasPrefix(subject, tag), len(subject) > maxTaggedSubject, !e.allows(wire.OptChangeHeader):
 		return nil
 	}

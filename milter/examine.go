@@ -73,6 +73,9 @@ func (s *Server) examine(m *message) outcome {
 		result.unscanned = scanFailed
 		s.log.Error("the scan failed; the message goes through", "queue_id", m.queueID, "error", err)
 	}
+	if result.unscanned == "" && m.forged.flooded() {
+		result.Result = condemnFlood(result.Result)
+	}
 	result.took = time.Since(start)
 	return result
 }

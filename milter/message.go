@@ -15,19 +15,12 @@ type message struct {
 
 	recipients, allowed, traps int // how many recipients there are, and how many of them are listed
 
-	forged     []forgedHeader
-	forgedAt   map[string]int // index into forged, by lower-case name
-	subject    string         // the first, if hasSubject
+	forged     forgedHeaders
+	subject    string // the first, if hasSubject
 	hasSubject bool
 
 	size int64
 	text spool
-}
-
-// forgedHeader counts the incoming X-Spam-* headers of one name.
-type forgedHeader struct {
-	name  string
-	count int
 }
 
 func (m *message) begin(server *Server, client netip.Addr) {
@@ -68,9 +61,7 @@ func (m *message) isTrapMail() bool {
 }
 
 func (m *message) addHeader(name, value string) {
-	const ours = "X-Spam-"
-	if len(name) >= len(ours) && strings.EqualFold(name[:len(ours)], ours) {
-		m.noteForged(name)
+	if m.forged.note(name) {
 		return // it will not be in the delivered message either
 	}
 	if !m.hasSubject && strings.EqualFold(name, "Subject") {
@@ -83,21 +74,6 @@ func (m *message) addHeader(name, value string) {
 		m.keep(strings.TrimSuffix(line, "\r"))
 		m.keep("\r\n")
 	}
-}
-
-func (m *message) noteForged(name string) {
-	key := strings.ToLower(name)
-	at, seen := m.forgedAt[key]
-	if !seen {
-		if m.forgedAt == nil {
-			m.forgedAt = map[string]int{}
-		}
-		// Clones, so that the header's value is not kept alive.
-		at = len(m.forged)
-		m.forgedAt[strings.Clone(key)] = at
-		m.forged = append(m.forged, forgedHeader{name: strings.Clone(name)})
-	}
-	m.forged[at].count++
 }
 
 func (m *message) keep(text string) { keepText(m, text) }

@@ -97,7 +97,7 @@ func TestStalledPeersTimeOutAndFreeTheirPlace(t *testing.T) {
 	}
 	// This peer never reads its replies, which are more than the socket holds.
 	deaf := f.dialRaw(fullOffer)
-	io.WriteString(deaf, strings.Repeat(packet("LX-Spam-A\x00\x00"), 100_000)+packet("E"))
+	io.WriteString(deaf, strings.Repeat(packet("LX-Spam-"+strings.Repeat("A", 2000)+"\x00\x00"), maxRemovals)+packet("E"))
 	f.settings.Milter.Timeout = config.Duration(time.Minute)
 	f.waitFor("every timeout", func() bool { return strings.Count(f.logText(), "closed a stalled connection") == len(stalls)+1 })
 	f.Reload(f.settings, filter.Options{})

@@ -106,8 +106,9 @@ func TestActionsAreOptInThresholds(t *testing.T) {
 func TestForgedHeadersAreAlwaysRemoved(t *testing.T) {
 	forged := "X-Spam-Flag: NO\nX-Spammy: stays\nFiller: " + strings.Repeat("x", 100<<10) + "\nx-spam-flag: NO\nX-SPAM-Other:\n" + hamText
 	want := []client.Change{
-		{Index: 2, Header: client.Header{Name: "X-Spam-Flag"}}, {Index: 1, Header: client.Header{Name: "X-Spam-Flag"}},
 		{Index: 1, Header: client.Header{Name: "X-SPAM-Other"}},
+		{Index: 2, Header: client.Header{Name: "x-spam-flag"}},
+		{Index: 1, Header: client.Header{Name: "X-Spam-Flag"}},
 	}
 	for name, adjust := range map[string]func(*config.Config){
 		"scanned":             nil,
@@ -119,6 +120,16 @@ func TestForgedHeadersAreAlwaysRemoved(t *testing.T) {
 		if reply := start(t, adjust).send(forged); !slices.Equal(reply.Changed, want) {
 			t.Errorf("%s: got %v", name, reply.Changed)
 		}
+	}
+}
+
+func TestTooManyForgedHeadersMakeSpam(t *testing.T) {
+	f := start(t, nil)
+	f.wantStatus(f.send(strings.Repeat("X-Spam-Flag: NO\n", maxRemovals)+hamText), "No")
+	reply := f.send(strings.Repeat("X-Spam-Flag: NO\n", maxRemovals+1) + hamText)
+	f.wantStatus(reply, "Yes, score=5.0 required=5.0 tests=FORGED_FLOOD")
+	if len(reply.Changed) != maxRemovals {
+		t.Errorf("asked for %d removals", len(reply.Changed))
 	}
 }
 

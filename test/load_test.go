@@ -230,3 +230,18 @@ func TestMonstrousMailIsDelivered(t *testing.T) {
 		t.Logf("%s: delivered in %v, with %.2f CPU-seconds in the daemon", name, time.Since(start).Round(time.Millisecond), daemon.Metric("process_cpu_seconds_total")-cpu)
 	}
 }
+
+// Removing all of these would take Postfix minutes, or crash its cleanup process.
+func TestFloodOfForgedHeaders(t *testing.T) {
+	daemon := startDaemon(t, "")
+	mta := harness.StartPostfix(t, harness.MTAOptions{Milter: daemon.Socket})
+	session := mta.Dial("127.0.0.1")
+	for _, count := range []int{20_000, 500_000} {
+		start := time.Now()
+		flags := deliver(t, mta, session, strings.Repeat("A: b\n", count)+strings.Repeat("X-Spam-Flag: NO\n", count)+hamText).starting("X-Spam-Flag")
+		if !strings.HasPrefix(flags, "X-Spam-Flag: YES\n") {
+			t.Errorf("got %.100s", flags)
+		}
+		t.Logf("%d forged headers after as many others: delivered in %v", count, time.Since(start).Round(time.Millisecond))
+	}
+}
