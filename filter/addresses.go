@@ -31,9 +31,8 @@ func (t *Tokenizer) readAddresses(values *[fields][]byte) {
 		addNamed(&t.builder, "from:", from.name, InContext)
 		addNamed(&t.builder, "from-suffix:", from.suffix, InContext)
 	}
-	if local, _, _ := bytes.Cut(address, []byte{'@'}); bytes.EqualFold(local, []byte("mailer-daemon")) {
-		t.document.Signs |= Bounce
-	}
+	local, _, _ := bytes.Cut(address, []byte{'@'})
+	t.fromDaemon = bytes.EqualFold(local, []byte("mailer-daemon")) || bytes.EqualFold(local, []byte("postmaster"))
 	t.readField("from-name:", name, 6)
 
 	if values[fieldReplyTo] != nil {

@@ -12,6 +12,9 @@ type builder struct {
 	position   []int32 // by vocabulary ID: 1 + the index in document.Tokens, or 0
 	unknown    map[uint64]struct{}
 	token      []byte
+
+	// trace, if set, sees every token before it is added.
+	trace func(token []byte, place Place)
 }
 
 func (b *builder) reset(vocabulary Vocabulary) {
@@ -30,6 +33,9 @@ func (b *builder) reset(vocabulary Vocabulary) {
 
 func (b *builder) add(token []byte, place Place) {
 	d := &b.document
+	if b.trace != nil {
+		b.trace(token, place)
+	}
 	id := b.vocabulary.ID(token)
 	if id < 0 {
 		if place != InHidden {

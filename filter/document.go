@@ -10,7 +10,8 @@ const (
 	InText                      // text that the recipient sees
 	InHidden                    // text that the recipient does not see
 	AsWord                      // a word that the sender typed where it is seen
-	AsTrick
+	AsTrick                     // a sign of disguise
+	AsBounce                    // the token that marks a bounce
 
 	// Counted marks the tokens of the whole-message score that count toward its length.
 	Counted = InContext | InText
@@ -27,11 +28,16 @@ type Document struct {
 	Hidden  []int32 // the same for hidden text, passed-over alternatives and attached text
 	Unknown int     // distinct tokens outside the vocabulary, hidden ones aside
 	Signs   Signs
+	// Payload says that the message has a link or an attachment: something to act on.
+	Payload bool
 }
 
 // Clone returns a copy that outlives the Tokenizer's next call.
 func (d *Document) Clone() Document {
-	return Document{slices.Clone(d.Tokens), slices.Clone(d.Places), slices.Clone(d.Text), slices.Clone(d.Hidden), d.Unknown, d.Signs}
+	clone := *d
+	clone.Tokens, clone.Places = slices.Clone(d.Tokens), slices.Clone(d.Places)
+	clone.Text, clone.Hidden = slices.Clone(d.Text), slices.Clone(d.Hidden)
+	return clone
 }
 
 // Signs is a set of findings that the status header names.

@@ -79,6 +79,7 @@ func isAlphanumeric(c byte) bool { return isLetter(c) || isDigit(c) }
 func (t *Tokenizer) readLink(url []byte, place Place) {
 	host, rest := splitLink(url)
 	domain := t.domains.of(host)
+	t.document.Payload = t.document.Payload || place != InHidden
 	addNamed(&t.builder, "link:", domain.name, place)
 	addNamed(&t.builder, "link-suffix:", domain.suffix, place)
 

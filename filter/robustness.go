@@ -15,10 +15,11 @@ type edit struct {
 
 // removals appends the message's words whose removal moves the score furthest in
 // the direction (1 or -1), best first, up to limit.
-func (s *Scorer) removals(best []edit, direction float64, limit int) []edit {
-	for i, weight := range s.weights {
+func removals(best []edit, document *Document, weights []float32, direction float64, limit int) []edit {
+	for i, id := range document.Tokens {
+		weight := weights[id]
 		gain := -direction * float64(weight)
-		if s.document.Places[i]&AsWord == 0 || weight == 0 || len(best) == limit && gain <= best[limit-1].gain {
+		if document.Places[i]&AsWord == 0 || weight == 0 || len(best) == limit && gain <= best[limit-1].gain {
 			continue
 		}
 		if len(best) < limit {
@@ -28,7 +29,7 @@ func (s *Scorer) removals(best []edit, direction float64, limit int) []edit {
 		for ; at > 0 && best[at-1].gain < gain; at-- {
 			best[at] = best[at-1]
 		}
-		best[at] = edit{s.document.Tokens[i], gain}
+		best[at] = edit{id, gain}
 	}
 	return best
 }
@@ -74,10 +75,10 @@ func (s *Scanner) robustness(model *Model, result *Result) {
 		direction = -1
 	}
 	bias, whole := model.scoring.Bias, s.scorer.whole
-	s.removals = s.scorer.removals(s.removals[:0], 1, WorstWords)
+	s.removals = removals(s.removals[:0], s.scorer.document, model.weights, 1, WorstWords)
 	result.Worst = bias + worstWhole(whole, s.removals)
 
-	s.removals = s.scorer.removals(s.removals[:0], direction, MaxEdits)
+	s.removals = removals(s.removals[:0], s.scorer.document, model.weights, direction, MaxEdits)
 	s.additions = s.additions[:0]
 	for rank := int32(0); rank < model.words && len(s.additions) < MaxEdits; rank++ {
 		id := rank

@@ -27,15 +27,16 @@ type Scoring struct {
 	// of the text's length: the worst of many passages is bad by chance alone.
 	Allowance float64 `json:"allowance"`
 	Growth    float64 `json:"growth"`
-	// MinEvidence is the least Scores.Evidence on which mail is called spam or ham.
-	MinEvidence float64 `json:"min_evidence"`
+	// Cautious holds back the verdict on mail unlike any that training saw.
+	Cautious bool `json:"cautious"`
 }
 
 // Scores are the figures of one message.
 type Scores struct {
 	Score, Whole, Passage float64
-	Evidence              float64 // the weight of all shown tokens, whichever way they point
-	Known                 int     // tokens behind Whole
+	Worst                 Passage
+	Known                 int  // tokens behind Whole
+	Doubtful              bool // there is too little evidence for a verdict
 }
 
 // tally is a set of tokens, as far as its score goes.
@@ -51,34 +52,40 @@ type Scorer struct {
 	document       *Document
 	weights        []float32 // of document.Tokens
 	context, whole tally
-	passages       passageSearch
+
+	// A token is in the phrase or passage at hand if its stamp is the current one.
+	stamps []int32
+	stamp  int32
 }
 
 // Score judges a document by weights that are indexed by vocabulary ID. A token
-// of weight 0 is as good as unknown.
+// of weight 0 is unknown.
 func (s *Scorer) Score(document *Document, weights []float32, scoring *Scoring) Scores {
-	s.document, s.weights, s.context, s.whole = document, s.weights[:0], tally{}, tally{}
-	var evidence float64
+	s.document, s.weights, s.context = document, s.weights[:0], tally{}
+	s.stamps, s.stamp = append(s.stamps[:0], make([]int32, len(document.Tokens))...), 0
+	var text tally
+	found := evidence{unknown: document.Unknown}
 	for i, id := range document.Tokens {
 		weight, place := weights[id], document.Places[i]
 		s.weights = append(s.weights, weight)
+		found.add(weight, place)
 		switch {
 		case weight == 0:
 		case place&AsTrick != 0:
 			s.context.sum += float64(max(weight, 0))
 		case place&InContext != 0:
-			s.context.sum += float64(weight)
-			s.context.count++
+			s.context = tally{s.context.sum + float64(weight), s.context.count + 1}
+			s.weights[i] = 0 // or a passage that repeats it would count it twice
 		case place&InText != 0:
-			s.whole.sum += float64(weight)
-			s.whole.count++
-			evidence += math.Abs(float64(weight))
+			text = tally{text.sum + float64(weight), text.count + 1}
 		}
 	}
-	s.whole = tally{s.whole.sum + s.context.sum, s.whole.count + s.context.count}
-	scores := Scores{Whole: scoring.Bias + s.whole.margin(), Evidence: evidence, Known: s.whole.count}
-	passage, allowance := s.worstPassage(scoring)
-	scores.Passage = scoring.Bias + passage
-	scores.Score = max(scores.Whole, scores.Passage-allowance)
+	s.whole = tally{text.sum + s.context.sum, text.count + s.context.count}
+	scores := Scores{Whole: scoring.Bias + s.whole.margin(), Worst: s.worstPassage(scoring), Known: s.whole.count}
+	scores.Passage = scoring.Bias + scores.Worst.tally.margin()
+	scores.Score = max(scores.Whole, scoring.Bias+scores.Worst.net())
+	if scoring.Cautious && found.isThin(document, scores.Score) {
+		scores.Score, scores.Doubtful = belowThreshold(scores.Score), true
+	}
 	return scores
 }

@@ -36,8 +36,8 @@ type Tokenizer struct {
 	field    fieldSink
 	tricks   trickCounts
 
-	// onText, if set, sees each text before it is split.
-	onText func(text []byte, place Place)
+	report, fromDaemon bool // the two signs of a bounce
+
 }
 
 // NewTokenizer returns a Tokenizer for a site.
@@ -52,6 +52,7 @@ func NewTokenizer(options Options) *Tokenizer {
 func (t *Tokenizer) Tokenize(raw []byte, vocabulary Vocabulary) *Document {
 	t.reset(vocabulary)
 	t.tricks, t.splitter.Disguises = trickCounts{}, words.Disguises{}
+	t.report, t.fromDaemon = false, false
 	if len(raw) > MaxMessageSize {
 		raw = raw[:MaxMessageSize]
 		t.document.Signs |= OverLimit
@@ -65,6 +66,7 @@ func (t *Tokenizer) Tokenize(raw []byte, vocabulary Vocabulary) *Document {
 			t.readPart(part, InText)
 		}
 	}
+	t.noteBounce()
 	t.readUnseenParts()
 	t.noteTricks()
 	if len(raw) > maxKeptBuffer {
@@ -74,18 +76,25 @@ func (t *Tokenizer) Tokenize(raw []byte, vocabulary Vocabulary) *Document {
 }
 
 func (t *Tokenizer) describePart(part *parts.Part) {
-	if part.Type == "multipart/report" {
-		t.document.Signs |= Bounce
-	}
+	t.report = t.report || part.Type == "message/delivery-status" || part.Type == "message/global-delivery-status"
 	addNamed(&t.builder, "mime:", part.Type, InContext)
 	if part.Extension != "" {
 		addNamed(&t.builder, "attachment:", part.Extension, InContext)
+		t.document.Payload = true
 	}
 	if part.Shown() && part.Charset != "" {
 		addNamed(&t.builder, "mime:charset=", part.Charset, InContext)
 	}
 	if part.Shown() && (part.Encoding == "base64" || part.Encoding == "quoted-printable") {
 		addNamed(&t.builder, "mime:encoding=", part.Encoding, InContext)
+	}
+}
+
+// noteBounce asks for both signs where there is a link, since phishing poses as a bounce too.
+func (t *Tokenizer) noteBounce() {
+	if t.report && t.fromDaemon || (t.report || t.fromDaemon) && !t.document.Payload {
+		addNamed(&t.builder, "mime:bounce", "", InContext|AsBounce)
+		t.document.Signs |= Bounce
 	}
 }
 
@@ -134,9 +143,6 @@ func (t *Tokenizer) readPart(part *parts.Part, place Place) {
 }
 
 func (t *Tokenizer) readText(text []byte, place Place) {
-	if t.onText != nil {
-		t.onText(text, place)
-	}
 	disguises := t.splitter.Disguises
 	t.text.place = place
 	t.splitter.Split(text, &t.text)

@@ -38,6 +38,11 @@ func NewScanner(options Options) *Scanner { return &Scanner{tokenizer: NewTokeni
 
 // Judge scores a whole message with any line ends. It cannot fail.
 func (s *Scanner) Judge(model *Model, raw []byte) Result {
+	result, _ := s.judge(model, raw)
+	return result
+}
+
+func (s *Scanner) judge(model *Model, raw []byte) (Result, Scores) {
 	document := s.tokenizer.Tokenize(raw, &model.table)
 	scores := s.scorer.Score(document, model.weights, &model.scoring)
 	result := Result{Score: scores.Score, Whole: scores.Whole, Passage: scores.Passage}
@@ -48,7 +53,7 @@ func (s *Scanner) Judge(model *Model, raw []byte) Result {
 
 	signs := document.Signs
 	switch {
-	case scores.Evidence < model.scoring.MinEvidence:
+	case scores.Doubtful:
 		result.Verdict, signs = Unsure, signs|LittleEvidence
 	case result.Score >= Threshold:
 		result.Verdict = Spam
@@ -59,5 +64,5 @@ func (s *Scanner) Judge(model *Model, raw []byte) Result {
 		result.Verdict, signs = Unsure, signs|Fragile
 	}
 	result.Tests = signs.Names()
-	return result
+	return result, scores
 }

@@ -1,0 +1,145 @@
+package filter
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+// maxTraced bounds the tokens that an explanation remembers in order.
+const maxTraced = 1 << 20
+
+// Explanation says why a message got its Result.
+type Explanation struct {
+	Result
+	Bias          float64
+	Tokens        []Contribution // most spam-like first; with Bias they add up to Whole
+	Passage       []string       // the worst passage's phrases, in the message's order
+	PassageHidden bool           // those phrases are not displayed
+	Allowance     float64        // what the passage's score is lowered by
+	HiddenWords   []string       // the words that stand only where the recipient does not see them
+	Add, Remove   []string       // the cheapest edits; both empty at MaxEdits
+}
+
+// Contribution is what one token adds to the whole-message score, in points.
+type Contribution struct {
+	Token  string  `json:"token"`
+	Points float64 `json:"points"`
+}
+
+// tracedToken is a token of the text, known or not, and how many known ones came before it.
+type tracedToken struct {
+	token string
+	at    int
+}
+
+// Explain is Judge with its reasons.
+func (s *Scanner) Explain(model *Model, raw []byte) Explanation {
+	document := &s.tokenizer.document
+	var shown, hidden []tracedToken
+	s.tokenizer.trace = func(token []byte, place Place) {
+		if place&InText != 0 && len(shown) < maxTraced {
+			shown = append(shown, tracedToken{string(token), len(document.Text)})
+		} else if place == InHidden && len(hidden) < maxTraced {
+			hidden = append(hidden, tracedToken{string(token), len(document.Hidden)})
+		}
+	}
+	result, scores := s.judge(model, raw)
+	s.tokenizer.trace = nil
+
+	explanation := Explanation{Result: result, Bias: model.scoring.Bias, Tokens: contributions(model, document, scores.Known),
+		PassageHidden: scores.Worst.Hidden, Allowance: scores.Worst.allowance, HiddenWords: onlyHidden(shown, hidden),
+		Add: editedTokens(model, s.additions), Remove: editedTokens(model, s.removals)}
+	if scores.Worst.Hidden {
+		shown = hidden
+	}
+	explanation.Passage = spellPhrases(scores.Worst.Phrases(), shown)
+	return explanation
+}
+
+func contributions(model *Model, document *Document, known int) []Contribution {
+	var all []Contribution
+	for i, id := range document.Tokens {
+		token, weight := model.Token(int(id))
+		if place := document.Places[i]; place&Counted != 0 || place&AsTrick != 0 && weight > 0 {
+			all = append(all, Contribution{token, float64(weight) * LengthScale(known)})
+		}
+	}
+	slices.SortStableFunc(all, func(a, b Contribution) int { return cmp.Compare(b.Points, a.Points) })
+	return all
+}
+
+func spellPhrases(phrases []Phrase, text []tracedToken) []string {
+	slices.SortFunc(phrases, func(a, b Phrase) int { return a.From - b.From })
+	var lines []string
+	for _, phrase := range phrases {
+		var words []string
+		for _, traced := range text {
+			if traced.at >= phrase.From && traced.at < phrase.To {
+				words = append(words, traced.token)
+			}
+		}
+		lines = append(lines, strings.Join(words, " "))
+	}
+	return lines
+}
+
+func onlyHidden(shown, hidden []tracedToken) []string {
+	seen := map[string]bool{}
+	for _, traced := range shown {
+		seen[traced.token] = true
+	}
+	var words []string
+	for _, traced := range hidden {
+		if !seen[traced.token] && KindOf(traced.token) == KindWord {
+			words = append(words, traced.token)
+		}
+		seen[traced.token] = true
+	}
+	return words
+}
+
+func editedTokens(model *Model, edits []edit) []string {
+	var tokens []string
+	for _, edit := range edits {
+		token, _ := model.Token(int(edit.id))
+		tokens = append(tokens, token)
+	}
+	return tokens
+}
+
+// Tokens returns the distinct tokens of a message, sorted: those that count, and
+// those that stand only where the recipient does not see them.
+func Tokens(raw []byte, options Options) (counted, hidden []string) {
+	var names listedVocabulary
+	document := NewTokenizer(options).Tokenize(raw, &names)
+	for i, id := range document.Tokens {
+		if document.Places[i] == InHidden {
+			hidden = append(hidden, names.tokens[id])
+		} else {
+			counted = append(counted, names.tokens[id])
+		}
+	}
+	slices.Sort(counted)
+	slices.Sort(hidden)
+	return counted, hidden
+}
+
+// listedVocabulary knows every token.
+type listedVocabulary struct {
+	ids    map[string]int32
+	tokens []string
+}
+
+func (v *listedVocabulary) ID(token []byte) int32 {
+	id, known := v.ids[string(token)]
+	if !known {
+		if v.ids == nil {
+			v.ids = map[string]int32{}
+		}
+		id = int32(len(v.tokens))
+		v.tokens = append(v.tokens, string(token))
+		v.ids[v.tokens[id]] = id
+	}
+	return id
+}
