@@ -10,10 +10,22 @@ type Train struct {
 	Method            string  `toml:"method" doc:"Training method: anchored, logreg, sampled, stackelberg or least-squares."`
 	FalsePositiveRate float64 `toml:"false_positive_rate" doc:"Share of ham that may score 5.0 or more; 0.001 is one in a thousand."`
 	Seed              uint64  `toml:"seed" doc:"Seed of every random choice. The same corpus and seed give the same model."`
+
+	ChooseSettings bool    `toml:"choose_settings" doc:"Choose the settings below from the site's own mail. If false, those left at 0 take fixed starting values."`
+	Strength       float64 `toml:"strength" doc:"How much spam that the modelled spammer has edited counts, against real spam; about 0.03. 0 lets the trainer choose."`
+	Forgery        float64 `toml:"forgery" doc:"How much spam with a forged header counts, against real spam; about 0.15. 0 lets the trainer choose."`
+	Bound          float64 `toml:"bound" doc:"Weight past which a token's penalty grows steeply; about 4. 0 lets the trainer choose."`
+
+	PenaltyWord      float64 `toml:"penalty_word" doc:"L2 penalty on body words; about 0.006. 0 lets the trainer choose, here and in the next five."`
+	PenaltySubject   float64 `toml:"penalty_subject" doc:"L2 penalty on subject words."`
+	PenaltyLink      float64 `toml:"penalty_link" doc:"L2 penalty on link domains and paths."`
+	PenaltySender    float64 `toml:"penalty_sender" doc:"L2 penalty on the sender's name and addresses."`
+	PenaltyHeader    float64 `toml:"penalty_header" doc:"L2 penalty on the other header tokens."`
+	PenaltyStructure float64 `toml:"penalty_structure" doc:"L2 penalty on MIME and HTML structure."`
 }
 
 func defaultTrain() Train {
-	return Train{Method: "anchored", FalsePositiveRate: 0.001, Seed: 1}
+	return Train{Method: "anchored", FalsePositiveRate: 0.001, Seed: 1, ChooseSettings: true}
 }
 
 func (t Train) validate(v *validator) {
@@ -21,4 +33,14 @@ func (t Train) validate(v *validator) {
 	v.require(slices.Contains(methods, t.Method), "method", "must be one of %s", strings.Join(methods, ", "))
 	v.require(t.FalsePositiveRate > 0 && t.FalsePositiveRate <= 0.05, "false_positive_rate",
 		"must be above 0 and at most 0.05; it is a share, so 0.1%% is 0.001")
+	for _, pin := range []struct {
+		key   string
+		value float64
+	}{
+		{"strength", t.Strength}, {"forgery", t.Forgery}, {"bound", t.Bound},
+		{"penalty_word", t.PenaltyWord}, {"penalty_subject", t.PenaltySubject}, {"penalty_link", t.PenaltyLink},
+		{"penalty_sender", t.PenaltySender}, {"penalty_header", t.PenaltyHeader}, {"penalty_structure", t.PenaltyStructure},
+	} {
+		v.require(pin.value == 0 || pin.value >= 1e-9 && pin.value <= 1e6, pin.key, "must be from 1e-9 to 1e6, or 0 to let the trainer choose")
+	}
 }

@@ -1,0 +1,21 @@
+package main
+
+import "pessimilter/trainer"
+
+// trainSettings returns the trainer's settings from the configuration.
+func (s *site) trainSettings() trainer.Settings {
+	train := s.config.Train
+	return trainer.Settings{
+		Method:            train.Method,
+		FalsePositiveRate: train.FalsePositiveRate,
+		Seed:              train.Seed,
+		KeepStart:         !train.ChooseSettings,
+		Pinned: trainer.Tuning{
+			Penalty: trainer.Penalties{
+				Word: train.PenaltyWord, Subject: train.PenaltySubject, Link: train.PenaltyLink,
+				Sender: train.PenaltySender, Header: train.PenaltyHeader, Structure: train.PenaltyStructure,
+			},
+			Bound: train.Bound, Strength: train.Strength, Forgery: train.Forgery,
+		},
+	}
+}

@@ -1,0 +1,80 @@
+// Package anchored solves a pessimistic bilevel game in which the follower edits
+// real examples and pays for each edit.
+//
+// The generator of Benfield and others, G(z, θ)_j = (tanh(α_j (z_j − β_j)) + 1) / 2,
+// is fed real binary rows for z. It keeps a feature with probability keep_j and
+// adds one with probability add_j. A generated positive row has the margin
+//
+//	m_k(w, θ) = s_k [ w·G_k + c Σ_j KL(G_kj ‖ p_kj) ] + b,
+//
+// where p_kj is keep⁰_j or add⁰_j, the rates that cost nothing. One θ minimises
+// every m_k at once,
+//
+//	logit keep_j = logit keep⁰_j − w_j / c,    logit add_j = logit add⁰_j − w_j / c,
+//
+// and there ∇θ F = ∇θ f = 0. So the paper's Φ(w, θ, ζ) = 0 comes down to ∇w F = 0 with
+//
+//	m_k = s_k [ Σ_{j in x_k} S(w_j, keep⁰_j) + Σ_{j not in x_k} S(w_j, add⁰_j) ] + b,
+//	S(w, p) = −c log(1 − p + p e^(−w/c)),
+//
+// which is convex in w. A follower with negative rows pushes their margins up
+// instead: the same equations hold with −c for c. With no follower the game is
+// logistic regression.
+package anchored
+
+import (
+	"context"
+
+	"pessimilter/trainer/lm"
+	"pessimilter/trainer/sparse"
+)
+
+// Rows are examples of one class.
+type Rows struct {
+	X        *sparse.Matrix
+	Positive bool
+	Scale    []float64 // s_k
+	Weight   []float64 // of each row's loss
+}
+
+// Follower says how a group of rows is edited.
+type Follower struct {
+	Price float64   // c
+	Keep  []float64 // keep⁰; 1 for a feature that cannot be removed
+	Add   []float64 // add⁰; 0 for a feature that cannot be added
+}
+
+// Group is a set of rows in the learner's loss: as they are, or edited by a follower.
+type Group struct {
+	Rows
+	Share    float64 // multiplies every row's weight
+	Follower *Follower
+}
+
+// Penalty is Σ_j Strength_j [ u_j²/2 + u_j⁴/(4 Bound²) ] with u = w − Centre.
+// The second term is a smooth bound: past it a weight grows only with the cube root of its pull.
+type Penalty struct {
+	Strength, Centre []float64
+	Bound            float64
+}
+
+// Game is the learner's problem. Its unknowns are a weight for each column, and last the bias.
+type Game struct {
+	Groups  []Group
+	Penalty Penalty
+}
+
+// Unknowns returns the length of a solution.
+func (g *Game) Unknowns() int { return len(g.Penalty.Strength) + 1 }
+
+// Solve moves x, which may be an earlier answer, to the root of ∇F by
+// Levenberg-Marquardt, with θ at its best response at every step.
+func (g *Game) Solve(ctx context.Context, x []float64, settings lm.Settings) lm.Result {
+	return lm.Solve(ctx, g.Problem(), x, settings)
+}
+
+// Problem returns the reduced problem: F, its gradient and its Hessian.
+func (g *Game) Problem() lm.Symmetric {
+	r := newReduced(g)
+	return lm.Symmetric{Gradient: r.gradient, Hessian: lm.Operator{Mul: r.mul, Diagonal: r.diagonal}}
+}

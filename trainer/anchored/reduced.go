@@ -1,0 +1,144 @@
+package anchored
+
+import (
+	"gonum.org/v1/gonum/floats"
+
+	"pessimilter/trainer/logistic"
+)
+
+// biasPenalty keeps the bias finite where the classes are separable.
+const biasPenalty = 1e-6
+
+// reduced is the learner's objective with every follower at its best response.
+type reduced struct {
+	game   *Game
+	groups []groupState
+	bend   []float64 // the diagonal terms of the Hessian: the penalty's and the followers'
+	sum    []float64 // scratch, one a feature
+	scaled []float64
+}
+
+type groupState struct {
+	*Group
+	response               *response // nil without a follower
+	loss, slope, curvature []float64 // of each row's weighted loss, in its margin
+	scratch                []float64
+}
+
+func newReduced(game *Game) *reduced {
+	features := game.Unknowns() - 1
+	r := &reduced{game: game, bend: make([]float64, features), sum: make([]float64, features), scaled: make([]float64, features)}
+	for i := range game.Groups {
+		group := &game.Groups[i]
+		column := func() []float64 { return make([]float64, group.X.Rows()) }
+		state := groupState{Group: group, loss: column(), slope: column(), curvature: column(), scratch: column()}
+		if group.Follower != nil {
+			state.response = newResponse(features)
+		}
+		r.groups = append(r.groups, state)
+	}
+	return r
+}
+
+func split(x []float64) (w []float64, bias *float64) { return x[:len(x)-1], &x[len(x)-1] }
+
+func (r *reduced) gradient(dst, x []float64) (objective float64) {
+	w, bias := split(x)
+	gradient, biasGradient := split(dst)
+	*biasGradient = biasPenalty * *bias
+	objective = biasPenalty * *bias * *bias / 2
+	penalty := &r.game.Penalty
+	for j, strength := range penalty.Strength {
+		u := w[j] - penalty.Centre[j]
+		excess := u * u / (penalty.Bound * penalty.Bound)
+		objective += strength * u * u * (0.5 + excess/4)
+		gradient[j] = strength * u * (1 + excess)
+		r.bend[j] = strength * (1 + 3*excess)
+	}
+	for i := range r.groups {
+		g := &r.groups[i]
+		values, offset := w, 0.0
+		if g.response != nil {
+			g.response.answer(g.Group, w)
+			values, offset = g.response.value, g.response.offset
+		}
+		g.X.Sweep(r.sum, values, func(k int, dot float64) float64 {
+			loss, slope, curvature := logistic.Loss(g.Scale[k]*(dot+offset)+*bias, g.Positive)
+			weight := g.Share * g.Weight[k]
+			g.loss[k], g.slope[k], g.curvature[k] = weight*loss, weight*slope, weight*curvature
+			return g.Scale[k] * g.slope[k]
+		})
+		objective += floats.Sum(g.loss)
+		*biasGradient += floats.Sum(g.slope)
+		total := g.pullBack(gradient, r.sum, g.slope)
+		if g.response != nil {
+			g.addBend(r.bend, r.sum, total)
+		}
+	}
+	return objective
+}
+
+// pullBack adds Σ_k u_k ∂m_k/∂w to dst, given sum = Xᵀ(s∘u). It returns Σ_k s_k u_k.
+func (g *groupState) pullBack(dst, sum, u []float64) (total float64) {
+	if g.response == nil {
+		floats.Add(dst, sum)
+		return 0
+	}
+	total = floats.Dot(g.Scale, u)
+	for j := range dst {
+		dst[j] += g.response.slope[j]*sum[j] + g.response.add[j]*total
+	}
+	return total
+}
+
+// addBend adds Σ_k L′_k ∂²m_k/∂w_j², where S″ = −rate (1 − rate) / c.
+func (g *groupState) addBend(bend, sum []float64, total float64) {
+	c := g.signedPrice()
+	for j, add := range g.response.add {
+		keep := g.response.slope[j] + add
+		bend[j] -= (keep*(1-keep)*sum[j] + add*(1-add)*(total-sum[j])) / c
+	}
+}
+
+func (r *reduced) mul(dst, x []float64) {
+	v, bias := split(x)
+	product, biasProduct := split(dst)
+	floats.MulTo(product, r.bend, v)
+	*biasProduct = biasPenalty * *bias
+	for i := range r.groups {
+		g := &r.groups[i]
+		values, offset := v, 0.0
+		if g.response != nil {
+			values, offset = floats.MulTo(r.scaled, g.response.slope, v), floats.Dot(g.response.add, v)
+		}
+		g.X.Sweep(r.sum, values, func(k int, dot float64) float64 {
+			g.scratch[k] = g.curvature[k] * (g.Scale[k]*(dot+offset) + *bias)
+			return g.Scale[k] * g.scratch[k]
+		})
+		*biasProduct += floats.Sum(g.scratch)
+		g.pullBack(product, r.sum, g.scratch)
+	}
+}
+
+func (r *reduced) diagonal(dst []float64) {
+	diagonal, biasDiagonal := split(dst)
+	copy(diagonal, r.bend)
+	*biasDiagonal = biasPenalty
+	for i := range r.groups {
+		g := &r.groups[i]
+		for k, scale := range g.Scale {
+			g.scratch[k] = g.curvature[k] * scale * scale
+		}
+		g.X.MulTransVec(r.sum, g.scratch)
+		*biasDiagonal += floats.Sum(g.curvature)
+		if g.response == nil {
+			floats.Add(diagonal, r.sum)
+			continue
+		}
+		total := floats.Sum(g.scratch)
+		for j, add := range g.response.add {
+			keep := g.response.slope[j] + add
+			diagonal[j] += keep*keep*r.sum[j] + add*add*(total-r.sum[j])
+		}
+	}
+}

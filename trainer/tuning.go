@@ -1,0 +1,52 @@
+package trainer
+
+import (
+	"cmp"
+
+	"pessimilter/filter"
+)
+
+// Tuning holds the settings of the anchored game that differ from site to site.
+type Tuning struct {
+	Penalty  Penalties `json:"penalty"`
+	Bound    float64   `json:"bound"`    // the weight past which the penalty grows steeply
+	Strength float64   `json:"strength"` // the loss on a spam that the spammer edited, against a real one
+	Forgery  float64   `json:"forgery"`  // the same for a spam with a forged header
+}
+
+// Penalties are the strengths of the L2 penalty, by kind of token.
+type Penalties struct {
+	Word      float64 `json:"word"`
+	Subject   float64 `json:"subject"`
+	Link      float64 `json:"link"`
+	Sender    float64 `json:"sender"`
+	Header    float64 `json:"header"`
+	Structure float64 `json:"structure"`
+}
+
+// startingTuning is where the choice starts, and what it falls back on as far as the mail says nothing.
+var startingTuning = Tuning{
+	Penalty:  Penalties{Word: 0.006, Subject: 0.0025, Link: 0.015, Sender: 0.015, Header: 0.006, Structure: 0.006},
+	Bound:    4,
+	Strength: 0.03,
+	Forgery:  0.15,
+}
+
+// values lists the settings, all of which are positive.
+func (t *Tuning) values() []*float64 {
+	p := &t.Penalty
+	return []*float64{&p.Word, &p.Subject, &p.Link, &p.Sender, &p.Header, &p.Structure, &t.Bound, &t.Strength, &t.Forgery}
+}
+
+// over fills the settings that are 0 from a base.
+func (t Tuning) over(base Tuning) Tuning {
+	for i, value := range t.values() {
+		*value = cmp.Or(*value, *base.values()[i])
+	}
+	return t
+}
+
+func (p *Penalties) of(kind filter.Kind) float64 {
+	// Tricks are few and rare, like words, and held at their starting weight as firmly.
+	return [filter.Kinds]float64{p.Word, p.Subject, p.Link, p.Sender, p.Header, p.Structure, startingTuning.Penalty.Word}[kind]
+}
