@@ -69,7 +69,7 @@ func StartSendmail(t testing.TB, options MTAOptions) *MTA {
 				socket = "inet6:" + port + "@" + host
 			}
 		}
-		extra += "\nINPUT_MAIL_FILTER(`pessimilter', `S=" + socket + ", F=T, T=C:5s;S:1m;R:1m;E:5m')dnl"
+		extra += "\nINPUT_MAIL_FILTER(`pessimilter', `S=" + socket + ", F=T, T=C:5s;S:1m;R:5m;E:5m')dnl"
 	}
 	fill := strings.NewReplacer("«", "`", "»", "'", "CF/", macros+"/", "FOLDER", m.Folder, "NUMBER", m.Port, "EXTRA", extra)
 	for name, text := range map[string]string{"sendmail": sendmailDaemon, "submit": sendmailSubmit} {
