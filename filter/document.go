@@ -39,33 +39,3 @@ func (d *Document) Clone() Document {
 	clone.Text, clone.Hidden = slices.Clone(d.Text), slices.Clone(d.Hidden)
 	return clone
 }
-
-// Signs is a set of findings that the status header names.
-type Signs uint16
-
-const (
-	Padded Signs = 1 << iota
-	HiddenText
-	DecoyPart
-	Disguised
-	LinkMismatch
-	BrokenMIME
-	OverLimit
-	Bounce
-	LittleEvidence
-	Fragile
-)
-
-var signNames = [...]string{"PADDED", "HIDDEN_TEXT", "DECOY_PART", "DISGUISED", "LINK_MISMATCH", "BROKEN_MIME",
-	"OVER_LIMIT", "BOUNCE", "LITTLE_EVIDENCE", "FRAGILE"}
-
-// Names lists the signs as the status header spells them.
-func (s Signs) Names() []string {
-	var names []string
-	for i, name := range signNames {
-		if s&(1<<i) != 0 {
-			names = append(names, name)
-		}
-	}
-	return names
-}

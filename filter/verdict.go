@@ -51,18 +51,18 @@ func (s *Scanner) judge(model *Model, raw []byte) (Result, Scores) {
 	}
 	s.robustness(model, &result)
 
-	signs := document.Signs
+	found := document.Signs
 	switch {
 	case scores.Doubtful:
-		result.Verdict, signs = Unsure, signs|LittleEvidence
+		result.Verdict, found = Unsure, found|LittleEvidence
 	case result.Score >= Threshold:
 		result.Verdict = Spam
 		if result.Whole < Threshold {
-			signs |= Padded
+			found |= Padded
 		}
 	case result.Worst >= Threshold:
-		result.Verdict, signs = Unsure, signs|Fragile
+		result.Verdict, found = Unsure, found|Fragile
 	}
-	result.Tests = signs.Names()
+	result.Tests = found.Names()
 	return result, scores
 }

@@ -31,6 +31,8 @@ func newRootCommand() *cobra.Command {
 	root.PersistentFlags().StringVar(&site.stateFlag, "state", "", "keep the corpus and the model in `DIR`")
 	root.AddCommand(
 		newBackupCommand(site),
+		newCheckCommand(site),
+		newExplainCommand(site),
 		newConfigCommand(site),
 		newCopyStoreCommand(site),
 		newExportCommand(site),

@@ -1,0 +1,140 @@
+package main
+
+import (
+	"bufio"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"pessimilter/corpus/mailbox"
+	"pessimilter/filter"
+)
+
+func newExplainCommand(site *site) *cobra.Command {
+	var asJSON, all bool
+	command := &cobra.Command{
+		Use:   "explain [PATH]",
+		Short: "Show why a message gets its verdict",
+		Long: `Show why a message gets its verdict: the tokens that weigh most each way, the
+most spam-like passage, the words that the recipient does not see, and the
+fewest edits that would change the whole-message verdict. With no PATH, standard
+input is read.`,
+		Args: cobra.MaximumNArgs(1),
+		RunE: func(command *cobra.Command, paths []string) error {
+			in, err := newIntake(command, paths, false)
+			if err != nil {
+				return err
+			}
+			model, err := site.liveModel(command.Context())
+			if err != nil {
+				return err
+			}
+			message, err := onlyMessage(in.walker, paths)
+			if err != nil {
+				return err
+			}
+			why := filter.NewScanner(site.filterOptions()).Explain(model, message.Raw)
+			if asJSON {
+				return json.NewEncoder(command.OutOrStdout()).Encode(explanationJSON{newResultJSON(message.Path, why.Result),
+					why.Bias, why.Tokens, why.Passage, why.PassageHidden, why.Allowance, why.HiddenWords, why.Add, why.Remove})
+			}
+			out := bufio.NewWriter(command.OutOrStdout())
+			printExplanation(out, &why, all)
+			return out.Flush()
+		},
+	}
+	command.Flags().BoolVar(&asJSON, "json", false, "print all of it as JSON")
+	command.Flags().BoolVar(&all, "all", false, "list every known token, not only the strongest")
+	return command
+}
+
+type explanationJSON struct {
+	resultJSON
+	Bias          float64               `json:"bias"`
+	Tokens        []filter.Contribution `json:"tokens,omitempty"`
+	Phrases       []string              `json:"passage_phrases,omitempty"`
+	PassageHidden bool                  `json:"passage_hidden"`
+	Allowance     float64               `json:"allowance"`
+	HiddenWords   []string              `json:"hidden_words,omitempty"`
+	Add           []string              `json:"add,omitempty"`
+	Remove        []string              `json:"remove,omitempty"`
+}
+
+func onlyMessage(walker mailbox.Walker, paths []string) (only mailbox.Message, err error) {
+	found := false
+	for message, err := range walker.Messages(paths...) {
+		if err != nil {
+			return only, err
+		}
+		if found {
+			return only, errors.New("that is more than one message; explain takes one, and `pessimilter check` takes many")
+		}
+		only, found = message, true
+	}
+	if !found {
+		return only, errors.New("found no message to explain")
+	}
+	return only, nil
+}
+
+func printExplanation(out io.Writer, why *filter.Explanation, all bool) {
+	fmt.Fprintf(out, "Verdict: %s, score %.2f (spam from %.1f)\n", why.Verdict, why.Score, filter.Threshold)
+	for _, test := range why.Tests {
+		fmt.Fprintf(out, "  %s: %s\n", test, filter.Meaning(test))
+	}
+	fmt.Fprintf(out, "\nWhole message: %.2f, from a base of %.2f and %d known tokens (%.0f%% of all)\n", why.Whole, why.Bias, len(why.Tokens), 100*why.Known)
+	const strongest = 12
+	var omitted int
+	var rest float64
+	for i, token := range why.Tokens {
+		if all || i < strongest && token.Points > 0 || i >= len(why.Tokens)-strongest && token.Points < 0 {
+			fmt.Fprintf(out, "  %+6.2f  %s\n", token.Points, mailbox.Printable(token.Token))
+		} else {
+			omitted, rest = omitted+1, rest+token.Points
+		}
+	}
+	if omitted > 0 {
+		fmt.Fprintf(out, "  %+6.2f  %s together (--all lists them)\n", rest, countOf(omitted, "weaker token", "weaker tokens"))
+	}
+
+	fmt.Fprintf(out, "\nWorst passage: %.2f, less an allowance of %.2f\n", why.Result.Passage, why.Allowance)
+	if why.PassageHidden {
+		fmt.Fprintln(out, "  The header, and these words that are not displayed:")
+	}
+	for _, phrase := range why.Passage {
+		fmt.Fprintf(out, "  > %s\n", listWords(strings.Fields(phrase)))
+	}
+	if len(why.HiddenWords) > 0 {
+		fmt.Fprintf(out, "\nHidden text, which earns no credit: %s\n  > %s\n", countOf(len(why.HiddenWords), "word", "words"), listWords(why.HiddenWords))
+	}
+
+	fmt.Fprintf(out, "\nWithout its %d most ham-like words the whole message would score %.2f.\n", filter.WorstWords, why.Worst)
+	side := "spam"
+	if why.Whole >= filter.Threshold {
+		side = "not spam"
+	}
+	if why.Edits >= filter.MaxEdits {
+		fmt.Fprintf(out, "Making the whole message %s takes %d edits or more.\n", side, filter.MaxEdits)
+		return
+	}
+	fmt.Fprintf(out, "Cheapest edits that make the whole message %s: %d\n  add:    %s\n  remove: %s\n",
+		side, why.Edits, cmp.Or(listWords(why.Add), "nothing"), cmp.Or(listWords(why.Remove), "nothing"))
+}
+
+// listWords keeps a message's words short and harmless on a terminal.
+func listWords(words []string) string {
+	const most = 50
+	var shown []string
+	for _, word := range words[:min(len(words), most)] {
+		shown = append(shown, mailbox.Printable(word))
+	}
+	if len(words) > most {
+		shown = append(shown, "…")
+	}
+	return strings.Join(shown, " ")
+}
