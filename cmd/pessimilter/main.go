@@ -40,6 +40,7 @@ func newRootCommand() *cobra.Command {
 		newForgetCommand(site),
 		newImportsCommand(site),
 		newLearnCommand(site),
+		newTrainCommand(site),
 	)
 	return root
 }
