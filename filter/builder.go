@@ -38,8 +38,8 @@ func (b *builder) add(token []byte, place Place) {
 	}
 	id := b.vocabulary.ID(token)
 	if id < 0 {
-		if place != InHidden {
-			b.countUnknown(token)
+		if place&Counted != 0 && b.isNew(token) {
+			d.CountUnknown(place)
 		}
 		return
 	}
@@ -60,14 +60,14 @@ func (b *builder) add(token []byte, place Place) {
 	}
 }
 
-func (b *builder) countUnknown(token []byte) {
+// isNew reports whether this is the first use of an unknown token.
+func (b *builder) isNew(token []byte) bool {
 	before := len(b.unknown)
-	if before < maxUnknown {
-		if b.unknown[xxhash.Sum64(token)] = struct{}{}; len(b.unknown) == before {
-			return
-		}
+	if before == maxUnknown {
+		return true
 	}
-	b.document.Unknown++
+	b.unknown[xxhash.Sum64(token)] = struct{}{}
+	return len(b.unknown) > before
 }
 
 // maxValue bounds the sender's share of a named token.

@@ -26,10 +26,22 @@ type Document struct {
 	Places  []Place // of each of Tokens
 	Text    []int32 // the shown text in order, as indexes into Tokens, and LineEnd
 	Hidden  []int32 // the same for hidden text, passed-over alternatives and attached text
-	Unknown int     // distinct tokens outside the vocabulary, hidden ones aside
 	Signs   Signs
+	// Unknown counts the distinct tokens outside the vocabulary, hidden ones aside,
+	// and UnknownText those among them that are in the subject or the text.
+	Unknown, UnknownText int
 	// Payload says that the message has a link or an attachment: something to act on.
 	Payload bool
+}
+
+// CountUnknown notes one more distinct token outside the vocabulary.
+func (d *Document) CountUnknown(place Place) {
+	if place&Counted != 0 {
+		d.Unknown++
+	}
+	if place&(InText|AsWord) != 0 {
+		d.UnknownText++
+	}
 }
 
 // Clone returns a copy that outlives the Tokenizer's next call.

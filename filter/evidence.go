@@ -2,18 +2,24 @@ package filter
 
 // A linear model has no notion of the unknown: where nothing speaks for a
 // message, its score is whatever the site's mix of mail makes it. So mail unlike
-// any in training is spam only on evidence from its own text. The bars are in points.
+// any in training is spam only if its points above the threshold, plus a share
+// of the weight of its spam-like words, clear a bar.
 const (
+	wordShare = 0.25
+
 	// A text with this many unknown words, and three for every two known, is in an unknown language.
-	foreignWords = 8
+	foreignWords      = 8
+	foreignBar        = 4
+	foreignPayloadBar = 3 // with something to click or open
 
-	foreignBar        = 20 // for such a text with nothing to click or open
-	foreignPayloadBar = 3
-	bounceBar         = 80
+	// A text of fewer known words is judged by little more than its header.
+	terseWords = 3
+	terseBar   = 1.5
 
-	// A text of fewer words is judged by its header, which must then clear the threshold by terseMargin.
-	terseWords  = 3
-	terseMargin = 1
+	bounceBar = 20 // until training has seen bounces
+
+	// plainlyHam is the score below which the header alone vouches for a message.
+	plainlyHam = 0
 )
 
 // evidence is what a message's own text gives the model to go on.
@@ -39,15 +45,20 @@ func (e *evidence) add(weight float32, place Place) {
 }
 
 func (e *evidence) isThin(document *Document, score float64) bool {
-	switch {
+	var bar float64
+	switch foreign := e.unknown >= foreignWords && 2*e.unknown >= 3*e.known; {
 	case document.Signs&Bounce != 0 && !e.knownBounce:
-		return e.againstIt < bounceBar
-	case e.unknown < foreignWords || 2*e.unknown < 3*e.known:
-		return e.known < terseWords && score < Threshold+terseMargin
-	case document.Payload:
-		return e.againstIt < foreignPayloadBar
+		bar = bounceBar
+	case foreign && document.Payload:
+		bar = foreignPayloadBar
+	case foreign:
+		bar = foreignBar
+	case e.known < terseWords:
+		bar = terseBar
+	default:
+		return false
 	}
-	return e.againstIt < foreignBar
+	return score >= plainlyHam && (score < Threshold || score-Threshold+wordShare*float64(e.againstIt) < bar)
 }
 
 // belowThreshold presses the scores from half a point below the threshold on

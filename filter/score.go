@@ -64,7 +64,7 @@ func (s *Scorer) Score(document *Document, weights []float32, scoring *Scoring) 
 	s.document, s.weights, s.context = document, s.weights[:0], tally{}
 	s.stamps, s.stamp = append(s.stamps[:0], make([]int32, len(document.Tokens))...), 0
 	var text tally
-	found := evidence{unknown: document.Unknown}
+	found := evidence{unknown: document.UnknownText}
 	for i, id := range document.Tokens {
 		weight, place := weights[id], document.Places[i]
 		s.weights = append(s.weights, weight)

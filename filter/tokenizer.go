@@ -123,6 +123,7 @@ func (t *Tokenizer) readPart(part *parts.Part, place Place) {
 	}
 	t.page.Render(text)
 	t.readText(t.page.Shown, place)
+	t.readText(t.page.Captions, InHidden)
 	start := len(t.document.Hidden)
 	t.readText(t.page.Hidden, InHidden)
 	if place == InHidden {

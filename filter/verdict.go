@@ -3,6 +3,9 @@ package filter
 // Threshold is the score from which mail is spam. Calibration maps every model to it.
 const Threshold = 5.0
 
+// closeCall is how near the threshold, in points, a score hangs on a word or two of a passage.
+const closeCall = 0.5
+
 // Verdict is what we call a message. Only Spam is flagged.
 type Verdict int
 
@@ -60,7 +63,7 @@ func (s *Scanner) judge(model *Model, raw []byte) (Result, Scores) {
 		if result.Whole < Threshold {
 			found |= Padded
 		}
-	case result.Worst >= Threshold:
+	case result.Worst >= Threshold, result.Score >= Threshold-closeCall:
 		result.Verdict, found = Unsure, found|Fragile
 	}
 	result.Tests = found.Names()

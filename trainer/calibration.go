@@ -10,8 +10,13 @@ import (
 	"pessimilter/filter"
 )
 
-// separation is how many points lie between the median ham and the median spam.
-const separation = 15
+const (
+	// separation is how many points lie between the median ham and the median spam.
+	separation = 15
+	// What a passage must beat the whole message by, in points; see filter.Scoring.
+	passageAllowance = 0.9
+	allowanceGrowth  = 0.45
+)
 
 // heldOutFold is a model of the mail up to some time, and the mail that came next.
 type heldOutFold struct {
@@ -23,7 +28,6 @@ type heldOutFold struct {
 type calibration struct {
 	pointsPerMargin float64
 	threshold       float64 // the margin that becomes filter.Threshold
-	allowance       float64 // in points
 }
 
 // errInseparable means that training found nothing to tell the classes apart by.
@@ -34,27 +38,23 @@ func (c calibration) apply(x []float64) ([]float32, filter.Scoring) {
 	bias := x[len(x)-1]
 	return narrow(x[:len(x)-1], c.pointsPerMargin), filter.Scoring{
 		Bias:      filter.Threshold + (bias-c.threshold)*c.pointsPerMargin,
-		Allowance: c.allowance,
+		Allowance: passageAllowance,
 		Growth:    allowanceGrowth,
 	}
 }
 
-// The allowance is chosen among these, in points, by validation loss.
-var allowances = []float64{0.9}
 
-const allowanceGrowth = 0.45
-
-func calibrate(folds []heldOutFold, falsePositiveRate float64) (calibration, error) {
+func calibrate(folds []heldOutFold, final []float64, falsePositiveRate float64) (calibration, error) {
 	c := calibration{pointsPerMargin: 1, threshold: filter.Threshold}
 	ham, spam := byClass(scoreHeldOut(folds, c, false), func(s *HeldOut) float64 { return s.Whole })
 	gap := quantile(spam, 0.5) - quantile(ham, 0.5)
 	if !(gap > 0) {
 		return c, errInseparable
 	}
-	c.pointsPerMargin, c.threshold, c.allowance = separation/gap, 0, allowances[0]
+	c.pointsPerMargin, c.threshold = separation/gap, 0
 
 	ham, spam = byClass(scoreHeldOut(folds, c, false), func(s *HeldOut) float64 { return s.Score })
-	_, last := c.apply(folds[len(folds)-1].x)
+	_, last := c.apply(final)
 	c.threshold = (threshold(ham, spam, last.Bias, falsePositiveRate) - filter.Threshold) / c.pointsPerMargin
 	return c, nil
 }

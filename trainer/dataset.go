@@ -102,9 +102,7 @@ func renumber(d *filter.Document, newIDs, newIndexes []int32) []int32 {
 	for i, id := range d.Tokens {
 		if newIDs[id] < 0 {
 			newIndexes = append(newIndexes, -1)
-			if d.Places[i] != filter.InHidden {
-				d.Unknown++
-			}
+			d.CountUnknown(d.Places[i])
 			continue
 		}
 		newIndexes = append(newIndexes, int32(kept))

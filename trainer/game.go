@@ -13,8 +13,8 @@ import (
 
 const (
 	// The spammer: its price of an edit, the words that it adds for nothing, and the share that it keeps.
-	editPrice     = 0.25
-	freeAdditions = 10
+	editPrice     = 0.3
+	freeAdditions = 15
 	freeKeep      = 0.99
 
 	// Each message also teaches through excerpts of 2 to longestExcerpt words, since passages are judged alone.

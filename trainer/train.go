@@ -122,7 +122,7 @@ func Train(ctx context.Context, data *Dataset, settings Settings) (*Outcome, err
 	}
 	report.Steps, report.Products, report.Residual, report.Stop = last.solver.Steps, last.solver.Products, last.solver.Residual, last.solver.Status.String()
 
-	calibration, err := calibrate(folds, settings.FalsePositiveRate)
+	calibration, err := calibrate(folds, last.x, settings.FalsePositiveRate)
 	if err != nil {
 		return nil, err
 	}

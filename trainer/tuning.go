@@ -26,7 +26,7 @@ type Penalties struct {
 
 // startingTuning is where the choice starts, and what it falls back on as far as the mail says nothing.
 var startingTuning = Tuning{
-	Penalty:  Penalties{Word: 0.006, Subject: 0.0025, Link: 0.015, Sender: 0.015, Header: 0.006, Structure: 0.006},
+	Penalty:  Penalties{Word: 0.006, Subject: 0.0025, Link: 0.015, Sender: 0.015, Header: 0.015, Structure: 0.01},
 	Bound:    4,
 	Strength: 0.03,
 	Forgery:  0.15,

@@ -22,6 +22,7 @@ const maxLinks = 256
 type Page struct {
 	Shown      []byte // each link's target follows its text
 	Hidden     []byte
+	Captions []byte // of pictures: honest, but seen only where pictures are blocked
 	Links      []Link
 	Tags       []atom.Atom // the distinct elements
 	SplitWords int         // words that a tag or a comment cut in two
@@ -52,6 +53,7 @@ func (p *Page) Render(source []byte) {
 
 func (p *Page) pass(source []byte, collectRules bool) {
 	p.Shown, p.Hidden, p.Links, p.Tags, p.targets = p.Shown[:0], p.Hidden[:0], p.Links[:0], p.Tags[:0], p.targets[:0]
+	p.Captions = p.Captions[:0]
 	p.SplitWords, p.link, p.interrupt, p.lateRules = 0, openLink{}, false, false
 	p.stack.reset()
 	tokenizer := html.NewTokenizer(bytes.NewReader(source))
@@ -63,7 +65,7 @@ func (p *Page) pass(source []byte, collectRules bool) {
 			return
 		case html.TextToken:
 			switch text := tokenizer.Text(); p.stack.top().tag {
-			case atom.Script:
+			case atom.Script, atom.Title:
 			case atom.Style:
 				if collectRules && p.sheet.add(text) && len(bytes.TrimSpace(p.Shown)) > 0 {
 					p.lateRules = true
@@ -109,7 +111,7 @@ func (p *Page) open(tag atom.Atom) {
 		p.link = openLink{target: bytes.TrimSpace(p.attributes.href), start: len(p.Shown)}
 	case atom.Img:
 		p.link.visible = p.link.visible || !style.gone
-		p.Hidden = append(append(p.Hidden, p.attributes.alt...), '\n')
+		p.Captions = append(append(p.Captions, p.attributes.alt...), '\n')
 	}
 	if !isVoid(tag) {
 		p.stack.push(tag, style)
