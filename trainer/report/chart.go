@@ -1,0 +1,86 @@
+package report
+
+import (
+	"fmt"
+	"math"
+	"strings"
+)
+
+// Chart is a line chart.
+//
+// It is drawn here, not with gonum/plot, because merely importing that adds about
+// half a millisecond to the start of every command, and some start once for
+// each message.
+type Chart struct {
+	Title  string
+	X, Y   Axis
+	Series []Series
+}
+
+// Series is one line. A point that its axes cannot show, such as NaN, or 0 on a
+// logarithmic axis, leaves a gap.
+type Series struct {
+	Name   string
+	X, Y   []float64
+	Dashed bool
+}
+
+// The plot area, within the 560 × 330 view box of page.html.
+const (
+	plotLeft, plotRight = 62, 540
+	plotTop, plotBottom = 12, 284
+)
+
+// maxMarkers is the most points of a series that are marked one by one.
+const maxMarkers = 40
+
+// palette stays distinct under the common kinds of colour blindness. Most of it
+// is Okabe and Ito's.
+var palette = [...]string{"#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#332288", "#882255", "#999933", "#000000"}
+
+// drawing is a Chart in view-box coordinates, for the template.
+type drawing struct {
+	Chart
+	XTicks, YTicks []tick
+	Lines          []line
+}
+
+type line struct {
+	Series
+	Colour, Path string
+	Markers      []marker
+}
+
+type marker struct {
+	X, Y  float64
+	Label string
+}
+
+func (c Chart) draw() drawing {
+	var xs, ys []float64
+	for _, s := range c.Series {
+		xs, ys = append(xs, s.X...), append(ys, s.Y...)
+	}
+	horizontal, vertical := c.X.fit(xs, plotLeft, plotRight), c.Y.fit(ys, plotBottom, plotTop)
+	d := drawing{Chart: c, XTicks: horizontal.ticks(), YTicks: vertical.ticks()}
+	for i, s := range c.Series {
+		l := line{Series: s, Colour: palette[i%len(palette)]}
+		var path strings.Builder
+		pen := 'M'
+		for k := range s.X {
+			x, y := horizontal.position(s.X[k]), vertical.position(s.Y[k])
+			if math.IsNaN(x + y) {
+				pen = 'M'
+				continue
+			}
+			fmt.Fprintf(&path, "%c%g %g", pen, x, y)
+			pen = 'L'
+			if len(s.X) <= maxMarkers {
+				l.Markers = append(l.Markers, marker{x, y, fmt.Sprintf("%s: %s, %s", s.Name, c.X.label(s.X[k]), c.Y.label(s.Y[k]))})
+			}
+		}
+		l.Path = path.String()
+		d.Lines = append(d.Lines, l)
+	}
+	return d
+}
