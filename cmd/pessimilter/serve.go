@@ -48,6 +48,7 @@ func serve(ctx context.Context, site *site) error {
 	signal.Notify(hangups, syscall.SIGHUP)
 	ctx, stop := signal.NotifyContext(ctx, syscall.SIGTERM, os.Interrupt)
 	defer stop()
+	relaxTimers()
 
 	if err := corpus.MakeStateDir(site.config.State); err != nil {
 		return fmt.Errorf("%w; create the state folder for this user, or choose another with --state", err)
