@@ -33,7 +33,18 @@ func (t *Tokenizer) readAddresses(values *[fields][]byte) {
 	}
 	local, _, _ := bytes.Cut(address, []byte{'@'})
 	t.fromDaemon = bytes.EqualFold(local, []byte("mailer-daemon")) || bytes.EqualFold(local, []byte("postmaster"))
+	t.author = from.name
 	t.readField("from-name:", name, 6)
+	switch {
+	case len(host) == 0:
+	case len(name) == 0:
+		t.note("author:unnamed")
+	case name[0] == '"':
+		t.note("author:quoted")
+	}
+	if bytes.ContainsAny(local, "0123456789") {
+		t.note("author:numbered")
+	}
 
 	if values[fieldReplyTo] != nil {
 		_, replyAddress, replyHost := splitAddress(values[fieldReplyTo])

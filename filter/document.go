@@ -22,11 +22,11 @@ const LineEnd = -1
 
 // Document is a message as its known tokens.
 type Document struct {
-	Tokens  []int32 // vocabulary IDs, each once
-	Places  []Place // of each of Tokens
-	Text    []int32 // the shown text in order, as indexes into Tokens, and LineEnd
-	Hidden  []int32 // the same for hidden text, passed-over alternatives and attached text
-	Signs   Signs
+	Tokens []int32 // vocabulary IDs, each once
+	Places []Place // of each of Tokens
+	Text   []int32 // the shown text in order, as indexes into Tokens, and LineEnd
+	Hidden []int32 // the same for hidden text, passed-over alternatives and attached text
+	Signs  Signs
 	// Unknown counts the distinct tokens outside the vocabulary, hidden ones aside,
 	// and UnknownText those among them that are in the subject or the text.
 	Unknown, UnknownText int

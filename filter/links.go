@@ -80,6 +80,9 @@ func (t *Tokenizer) readLink(url []byte, place Place) {
 	host, rest := splitLink(url)
 	domain := t.domains.of(host)
 	t.document.Payload = t.document.Payload || place != InHidden
+	if place != InHidden && domain.name == t.author {
+		t.note("has:link-to-author")
+	}
 	addNamed(&t.builder, "link:", domain.name, place)
 	addNamed(&t.builder, "link-suffix:", domain.suffix, place)
 

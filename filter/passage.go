@@ -8,9 +8,9 @@ const (
 	shortestPhrase = 6
 	longestPhrase  = 12
 	// PassageWords is the number of known words at which a passage takes no further phrase.
-	PassageWords = 20
+	PassageWords = 30
 	// keptPhrases leaves room for phrases that repeat each other's words.
-	keptPhrases = 8
+	keptPhrases = 10
 	// hiddenAllowance multiplies the allowance of a passage that the reader does not see at once.
 	hiddenAllowance = 2.5
 )

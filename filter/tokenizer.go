@@ -36,7 +36,8 @@ type Tokenizer struct {
 	field    fieldSink
 	tricks   trickCounts
 
-	report, fromDaemon bool // the two signs of a bounce
+	author             string // the From address's domain
+	report, fromDaemon bool   // the two signs of a bounce
 
 }
 
@@ -133,6 +134,9 @@ func (t *Tokenizer) readPart(part *parts.Part, place Place) {
 	t.tricks.splitWords += t.page.SplitWords
 	for _, tag := range t.page.Tags {
 		addNamed(&t.builder, "html:", tag.String(), InContext)
+	}
+	for look := range bytes.Lines(t.page.Looks) {
+		addNamed(&t.builder, "html:", look[:len(look)-1], InContext)
 	}
 	for _, link := range t.page.Links {
 		if t.namesOtherDomain(link) {

@@ -15,7 +15,7 @@ const (
 	separation = 15
 	// What a passage must beat the whole message by, in points; see filter.Scoring.
 	passageAllowance = 0.9
-	allowanceGrowth  = 0.45
+	allowanceGrowth  = 0.6
 )
 
 // heldOutFold is a model of the mail up to some time, and the mail that came next.

@@ -23,8 +23,11 @@ const (
 	// The losses on a message's excerpts, and on a ham's worst passage, against that on the whole of it.
 	hamExcerptShare  = 0.5
 	spamExcerptShare = 1
-	worstHamShare    = 0.1
+	worstHamShare    = 0.3
 
+	// The penalty draws a weight toward this share of its naive Bayes value. Tokens
+	// that the loss has no more need of then still count when the others drift away.
+	bayesShare = 0.2
 	// trickWeight is where the weight of filter.Tricks starts.
 	trickWeight = 10
 	// typicalRarity is the rarity at which a token gets its kind's penalty. Commoner
@@ -33,7 +36,7 @@ const (
 )
 
 // trainingScoring finds passages while the weights are still margins.
-var trainingScoring = filter.Scoring{Allowance: 0.6, Growth: 0.3}
+var trainingScoring = filter.Scoring{Allowance: 0.6, Growth: 0.4}
 
 // board is the part of the anchored game on a training set that no setting changes.
 type board struct {
@@ -61,6 +64,7 @@ func newPlainBoard(set *trainingSet) *board {
 	for id, token := range set.Tokens {
 		rarity := set.rarity(id) / typicalRarity
 		b.shape[id] = 1 / (rarity * rarity)
+		b.centre[id] = bayesShare * set.logOdds(id)
 		if set.kinds[id] == filter.KindTrick && slices.Contains(filter.Tricks, token) {
 			b.centre[id] = trickWeight
 		}
@@ -89,7 +93,7 @@ func newBoard(set *trainingSet) *board {
 			lastHam = other
 		}
 		forged := withForgedHeader(document, &lastHam.Document, set.kinds)
-		b.forged.addPhrases(&forged, forged.Text, excerpt(forged.Text, filter.PassageWords*4/3, random), set.weights[i])
+		b.forged.addPhrases(&forged, forged.Text, excerpt(forged.Text, filter.PassageWords, random), set.weights[i])
 	}
 	return b
 }

@@ -51,6 +51,12 @@ func (s *trainingSet) rarity(id int) float64 {
 	return 1 + math.Log((s.total[0]+s.total[1]+1)/(s.with[0][id]+s.with[1][id]+1))
 }
 
+// logOdds compares the token's rates in spam and in ham, smoothed by one message. It is 0 for an absent token.
+func (s *trainingSet) logOdds(id int) float64 {
+	smoothing := 1 / (s.total[0] + s.total[1])
+	return math.Log((s.with[1][id]/s.total[1] + smoothing) / (s.with[0][id]/s.total[0] + smoothing))
+}
+
 // wholeMessages returns a row for each sample, with its label and its length scale.
 func (s *trainingSet) wholeMessages() (x *sparse.Matrix, spam []bool, scale []float64) {
 	rows := newRowBuilder(len(s.Tokens))

@@ -27,7 +27,7 @@ type Penalties struct {
 // startingTuning is where the choice starts, and what it falls back on as far as the mail says nothing.
 var startingTuning = Tuning{
 	Penalty:  Penalties{Word: 0.006, Subject: 0.0025, Link: 0.015, Sender: 0.015, Header: 0.015, Structure: 0.01},
-	Bound:    4,
+	Bound:    1.5,
 	Strength: 0.03,
 	Forgery:  0.15,
 }

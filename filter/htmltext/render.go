@@ -22,9 +22,10 @@ const maxLinks = 256
 type Page struct {
 	Shown      []byte // each link's target follows its text
 	Hidden     []byte
-	Captions []byte // of pictures: honest, but seen only where pictures are blocked
+	Captions   []byte // of pictures: honest, but seen only where pictures are blocked
 	Links      []Link
 	Tags       []atom.Atom // the distinct elements
+	Looks      []byte      // the presentational attributes, such as color=red, one a line
 	SplitWords int         // words that a tag or a comment cut in two
 
 	stack      stack
@@ -53,7 +54,7 @@ func (p *Page) Render(source []byte) {
 
 func (p *Page) pass(source []byte, collectRules bool) {
 	p.Shown, p.Hidden, p.Links, p.Tags, p.targets = p.Shown[:0], p.Hidden[:0], p.Links[:0], p.Tags[:0], p.targets[:0]
-	p.Captions = p.Captions[:0]
+	p.Captions, p.Looks = p.Captions[:0], p.Looks[:0]
 	p.SplitWords, p.link, p.interrupt, p.lateRules = 0, openLink{}, false, false
 	p.stack.reset()
 	tokenizer := html.NewTokenizer(bytes.NewReader(source))
@@ -104,6 +105,10 @@ func (p *Page) open(tag atom.Atom) {
 	}
 	if !style.gone {
 		p.separate(tag)
+		p.noteLook("color=", p.attributes.colour)
+		p.noteLook("bgcolor=", p.attributes.background)
+		p.noteLook("size=", p.attributes.size)
+		p.noteLook("align=", p.attributes.align)
 	}
 	switch tag {
 	case atom.A:
@@ -115,6 +120,13 @@ func (p *Page) open(tag atom.Atom) {
 	}
 	if !isVoid(tag) {
 		p.stack.push(tag, style)
+	}
+}
+
+func (p *Page) noteLook(name string, value []byte) {
+	const longestValue, room = 16, 4096
+	if len(value) > 0 && len(value) <= longestValue && len(p.Looks) < room && bytes.IndexByte(value, '\n') < 0 {
+		p.Looks = append(append(append(p.Looks, name...), value...), '\n')
 	}
 }
 

@@ -32,8 +32,8 @@ func (s *style) hides() bool {
 
 // attributes are those of the current tag that bear on what is seen.
 type attributes struct {
-	style, class, id, href, alt, colour, background, size []byte
-	hidden, picture                                       bool
+	style, class, id, href, alt, colour, background, size, align []byte
+	hidden, picture                                              bool
 }
 
 func (a *attributes) set(name, value []byte) {
@@ -54,6 +54,8 @@ func (a *attributes) set(name, value []byte) {
 		a.background = value
 	case "size":
 		a.size = value
+	case "align":
+		a.align = value
 	case "background":
 		a.picture = true
 	case "hidden":
