@@ -35,6 +35,7 @@ func newRootCommand() *cobra.Command {
 		newExplainCommand(site),
 		newConfigCommand(site),
 		newCopyStoreCommand(site),
+		newEvaluateCommand(site),
 		newExportCommand(site),
 		newServeCommand(site),
 		newForgetCommand(site),

@@ -1,0 +1,85 @@
+package attack
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"pessimilter/filter"
+	"pessimilter/filter/htmltext"
+	"pessimilter/filter/parts"
+	"pessimilter/trainer"
+)
+
+const (
+	// A spammer pastes a ham of at least shortestHam bytes, if there is one, and cuts it at longestHam.
+	shortestHam, longestHam = 1000, 4000
+	// Each message gets goodWordsUsed of the goodWordsKnown words that most favour ham.
+	goodWordsUsed, goodWordsKnown = 100, 300
+)
+
+// Ham is a wanted message, as far as a spammer borrows from it.
+type Ham struct {
+	header []byte
+	text   string
+}
+
+// ReadHam keeps a few kilobytes of a message.
+func ReadHam(raw []byte) Ham {
+	shown := Parse(raw).shown
+	plain := shown.source
+	if shown.isHTML {
+		var page htmltext.Page
+		page.Render([]byte(plain))
+		plain = string(page.Shown)
+	}
+	plain = strings.ToValidUTF8(plain[:min(len(plain), longestHam)], "")
+	header, _ := parts.SplitHeader(raw)
+	return Ham{fields(header, isForgeable), strings.Clone(strings.ReplaceAll(plain, "\r", ""))}
+}
+
+// isForgeable leaves a spam its sender, subject and content, and what the receiving server wrote.
+func isForgeable(name string) bool {
+	own := []string{"from", "reply-to", "sender", "subject", "return-path", "received", "authentication-results"}
+	return !isContent(name) && !slices.Contains(own, name)
+}
+
+// Material is what a spammer gets from reading the training mail, without seeing the weights.
+type Material struct {
+	hams      []Ham
+	goodWords []string
+}
+
+// NewMaterial takes at least one ham of the training mail, and all of it as tokens.
+func NewMaterial(hams []Ham, training *trainer.Dataset) *Material {
+	if long := slices.DeleteFunc(slices.Clone(hams), func(ham Ham) bool { return len(ham.text) < shortestHam }); len(long) > 0 {
+		hams = long
+	}
+	return &Material{hams, goodWords(training)}
+}
+
+// goodWords returns the words that are commonest in ham for their use in spam.
+func goodWords(training *trainer.Dataset) []string {
+	inHam, inSpam := make([]float64, len(training.Tokens)), make([]float64, len(training.Tokens))
+	for _, sample := range training.Samples {
+		counts := inHam
+		if sample.Spam {
+			counts = inSpam
+		}
+		for _, id := range sample.Document.Tokens {
+			counts[id]++
+		}
+	}
+	var ids []int
+	for id, token := range training.Tokens {
+		if inHam[id] > 0 && filter.KindOf(token) == filter.KindWord && len(token) >= 3 && !strings.ContainsAny(token, "0$") {
+			ids = append(ids, id)
+		}
+	}
+	slices.SortStableFunc(ids, func(a, b int) int { return cmp.Compare(inHam[b]/(inSpam[b]+1), inHam[a]/(inSpam[a]+1)) })
+	var best []string
+	for _, id := range ids[:min(len(ids), goodWordsKnown)] {
+		best = append(best, training.Tokens[id])
+	}
+	return best
+}
