@@ -84,6 +84,9 @@ func (s *Scorer) Score(document *Document, weights []float32, scoring *Scoring) 
 	scores := Scores{Whole: scoring.Bias + s.whole.margin(), Worst: s.worstPassage(scoring), Known: s.whole.count}
 	scores.Passage = scoring.Bias + scores.Worst.tally.margin()
 	scores.Score = max(scores.Whole, scoring.Bias+scores.Worst.net())
+	if scores.Worst.Hidden {
+		found.againstIt += float32(max(0, scores.Worst.tally.sum-s.context.sum))
+	}
 	if scoring.Cautious && found.isThin(document, scores.Score) {
 		scores.Score, scores.Doubtful = belowThreshold(scores.Score), true
 	}

@@ -2,11 +2,12 @@ package parts
 
 import (
 	"bytes"
+	"io"
 	"mime"
 	"path"
 	"strings"
 
-	"github.com/emersion/go-message"
+	"github.com/emersion/go-message/charset"
 )
 
 // maxContentField bounds the work on one Content-* field; real ones are under 1 KiB.
@@ -104,7 +105,13 @@ func DecodeWords(value []byte) []byte {
 	if !bytes.Contains(value, []byte("=?")) {
 		return value
 	}
-	decoder := mime.WordDecoder{CharsetReader: message.CharsetReader}
+	// One word in an unknown character set must not cost the others.
+	decoder := mime.WordDecoder{CharsetReader: func(name string, text io.Reader) (io.Reader, error) {
+		if converted, err := charset.Reader(name, text); err == nil {
+			return converted, nil
+		}
+		return text, nil
+	}}
 	text, err := decoder.DecodeHeader(string(value))
 	if err != nil {
 		return value

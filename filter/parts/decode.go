@@ -5,10 +5,13 @@ import (
 	"encoding/base64"
 	"encoding/binary"
 	"encoding/hex"
+	"io"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/emersion/go-message/charset"
+	undeclared "golang.org/x/net/html/charset"
 )
 
 // Decoder turns parts into UTF-8, reusing its buffers.
@@ -17,21 +20,30 @@ type Decoder struct {
 	converted bytes.Buffer
 }
 
-// Text returns the part's text, valid until the next call. Text in an unknown
-// character set is returned as it is, since its ASCII is still readable.
+// Text returns the part's text, valid until the next call. Text without a
+// character set is read as a browser would; in an unknown one it is returned as
+// it is, since its ASCII is still readable.
 func (d *Decoder) Text(part *Part) []byte {
 	text := part.Body
 	if part.Encoding == "base64" || part.Encoding == "quoted-printable" {
 		d.unwrapped = appendUnwrapped(d.unwrapped[:0], text, part.Encoding)
 		text = d.unwrapped
 	}
+	var reader io.Reader
+	var err error
 	switch {
-	case part.Charset == "", part.Charset == "utf-8", part.Charset == "us-ascii":
+	case part.Charset == "utf-8":
 		return text
+	case part.Charset == "", part.Charset == "us-ascii":
+		if utf8.Valid(text) {
+			return text
+		}
+		reader, err = undeclared.NewReader(bytes.NewReader(text), part.Type)
 	case (strings.HasPrefix(part.Charset, "iso-8859-") || strings.HasPrefix(part.Charset, "windows-")) && isASCII(text):
 		return text
+	default:
+		reader, err = charset.Reader(part.Charset, bytes.NewReader(text))
 	}
-	reader, err := charset.Reader(part.Charset, bytes.NewReader(text))
 	if err != nil {
 		return text
 	}

@@ -1,0 +1,225 @@
+package filter
+
+import (
+	"fmt"
+	"math"
+	"math/bits"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+)
+
+// wordName spells a number in letters, since digits all read as 0.
+func wordName(prefix string, n int) string { return fmt.Sprintf("%s%c%c", prefix, 'a'+n/26, 'a'+n%26) }
+
+func mustModel(t testing.TB, spec ModelSpec) *Model {
+	model, err := NewModel(spec)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return model
+}
+
+func randomModel(t testing.TB, random *rand.Rand, words int) (*Model, []string) {
+	spec := ModelSpec{Scoring: Scoring{Bias: 5 + 3*random.NormFloat64(), Allowance: 1}}
+	for i := range words {
+		spec.Tokens = append(spec.Tokens, wordName("w", i))
+	}
+	spec.Tokens = append(spec.Tokens, "mime:text/plain", "trick:lookalike")
+	for range spec.Tokens {
+		spec.Weights = append(spec.Weights, float32(4*random.NormFloat64()))
+	}
+	return mustModel(t, spec), spec.Tokens[:words]
+}
+
+func judgeText(model *Model, text ...string) Result {
+	return NewScanner(Options{}).Judge(model, []byte("\n"+strings.Join(text, " ")))
+}
+
+func TestAddedWordsNeverBringWorstBelowWhole(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 1))
+	for range 300 {
+		model, words := randomModel(t, random, 40)
+		words = append(slices.Clone(words), "unknown", "w\u0430b")
+		pick := func(count int) (text []string) {
+			for range count {
+				text = append(text, words[random.IntN(len(words))])
+			}
+			return text
+		}
+		text := pick(random.IntN(30))
+		original := judgeText(model, text...)
+		for range 10 {
+			attacked := judgeText(model, slices.Insert(slices.Clone(text), random.IntN(len(text)+1), pick(random.IntN(WorstWords+1))...)...)
+			if attacked.Worst < original.Whole-1e-9 || attacked.Worst < attacked.Whole {
+				t.Fatalf("%q has whole %v; with added words, worst is %v", text, original.Whole, attacked.Worst)
+			}
+		}
+	}
+}
+
+func TestWorstAndEditsAgainstBruteForce(t *testing.T) {
+	const size = 8
+	random := rand.New(rand.NewPCG(2, 2))
+	for range 60 {
+		model, words := randomModel(t, random, size)
+		var results [1 << size]Result
+		for set := range results {
+			var text []string
+			for i, word := range words {
+				if set&(1<<i) != 0 {
+					text = append(text, word)
+				}
+			}
+			results[set] = judgeText(model, text...)
+		}
+		for set, result := range results {
+			edits, worst := MaxEdits, result.Whole
+			for other := range results {
+				distance := bits.OnesCount(uint(set ^ other))
+				if (results[other].Whole >= Threshold) != (result.Whole >= Threshold) {
+					edits = min(edits, distance)
+				}
+				if other&^set == 0 && distance <= WorstWords {
+					worst = max(worst, results[other].Whole)
+				}
+			}
+			if result.Edits != edits || math.Abs(result.Worst-worst) > 1e-9 {
+				t.Fatalf("got %d edits and worst %v, want %d and %v", result.Edits, result.Worst, edits, worst)
+			}
+		}
+	}
+}
+
+// twoTopics has 300 mildly ham-like words, some of which lean to spam, and 40 spam words.
+func twoTopics(t testing.TB) (model *Model, hamLines, spamLines func(count int) []string) {
+	random := rand.New(rand.NewPCG(3, 3))
+	spec := ModelSpec{Scoring: Scoring{Bias: 3, Allowance: 1, Growth: 0.6, Cautious: true}}
+	for i := range 340 {
+		weight := -1 + random.NormFloat64()
+		if i >= 300 {
+			weight = 2
+		}
+		spec.Tokens, spec.Weights = append(spec.Tokens, wordName("w", i)), append(spec.Weights, float32(weight))
+	}
+	lines := func(words []string) func(int) []string {
+		return func(count int) (lines []string) {
+			for range count {
+				var line []string
+				for range 9 {
+					line = append(line, words[random.IntN(len(words))])
+				}
+				lines = append(lines, strings.Join(line, " ")+"\n")
+			}
+			return lines
+		}
+	}
+	return mustModel(t, spec), lines(spec.Tokens[:300]), lines(spec.Tokens[300:])
+}
+
+func TestPaddingDoesNotHideSpam(t *testing.T) {
+	model, ham, spam := twoTopics(t)
+	var woven []string
+	for _, line := range spam(4) {
+		woven = append(append(woven, line), ham(25)...)
+	}
+	for name, text := range map[string][]string{
+		"before": append(ham(100), spam(4)...), "after": append(spam(4), ham(100)...), "between": woven,
+	} {
+		if result := judgeText(model, text...); result.Verdict != Spam || result.Whole >= Threshold || !slices.Contains(result.Tests, "PADDED") {
+			t.Errorf("padding %s: %+v", name, result)
+		}
+	}
+}
+
+func TestLongHamIsNotCondemned(t *testing.T) {
+	model, ham, _ := twoTopics(t)
+	if result := judgeText(model, ham(20000)...); result.Verdict != Ham {
+		t.Errorf("got %+v", result)
+	}
+}
+
+func TestUnseenTextEarnsNoCreditButCanConvict(t *testing.T) {
+	model, hamLines, spamLines := twoTopics(t)
+	ham, spam := strings.Join(hamLines(30), ""), strings.Join(spamLines(6), "")
+	scanner := NewScanner(Options{})
+	for name, layout := range map[string]string{
+		"hidden":   "Content-Type: text/html\n\n<p>%s</p><p style='display:none'>%s</p>",
+		"decoy":    "Content-Type: multipart/alternative; boundary=b\n\n--b\n\n%[2]s\n--b\nContent-Type: text/html\n\n%[1]s",
+		"attached": "Content-Type: multipart/mixed; boundary=b\n\n--b\n\n%s\n--b\nContent-Disposition: attachment\n\n%s",
+	} {
+		judge := func(shown, unseen string) Result {
+			return scanner.Judge(model, fmt.Appendf(nil, layout, shown, unseen))
+		}
+		if plain, padded := judge(spam, ""), judge(spam, ham); padded.Score != plain.Score || padded.Verdict != Spam {
+			t.Errorf("%s ham moves %v to %v", name, plain.Score, padded.Score)
+		}
+		if result := judge("", spam); result.Verdict != Spam {
+			t.Errorf("%s spam gives %+v", name, result)
+		}
+	}
+}
+
+func TestUnsure(t *testing.T) {
+	model := mustModel(t, ModelSpec{
+		Tokens:  []string{"mime:text/plain", "pills", "cheap", "now", "minutes", "agenda", "room"},
+		Weights: []float32{6, 9, 9, 9, -12, -12, -12},
+		Scoring: Scoring{Bias: 4, Allowance: 5, Cautious: true},
+	})
+	const foreign = "hyvää huomenta kaikille kokous alkaa tänään kello kymmenen pienessä huoneessa"
+	for _, c := range []struct {
+		raw     string
+		verdict Verdict
+		test    string
+	}{
+		{"\ncheap pills now", Spam, ""},
+		{"\nok", Unsure, "LITTLE_EVIDENCE"},
+		{"\n" + foreign, Unsure, "LITTLE_EVIDENCE"},
+		{"\ncheap pills now " + foreign, Spam, ""},
+		{"From: mailer-daemon@example.org\n\ncheap pills now", Unsure, "BOUNCE,LITTLE_EVIDENCE"},
+		{"\ncheap pills now minutes agenda room", Unsure, "FRAGILE"},
+	} {
+		result := NewScanner(Options{}).Judge(model, []byte(c.raw))
+		if result.Verdict != c.verdict || strings.Join(result.Tests, ",") != c.test || (result.Score >= Threshold) != (c.verdict == Spam) {
+			t.Errorf("%q gives %+v", c.raw, result)
+		}
+	}
+}
+
+func TestExplanationHoldsUp(t *testing.T) {
+	model, ham, spam := twoTopics(t)
+	passage := spam(1)
+	text := strings.Join(slices.Concat(ham(3), passage, ham(3)), "")
+	why := NewScanner(Options{}).Explain(model, []byte("\n"+text))
+	total := why.Bias
+	for _, token := range why.Tokens {
+		total += token.Points
+	}
+	if math.Abs(total-why.Whole) > 1e-9 || !slices.Contains(why.Passage, strings.TrimSpace(passage[0])) {
+		t.Errorf("the tokens add up to %v, not %v, or the passage %q lacks %q", total, why.Whole, why.Passage, passage)
+	}
+	edited := slices.DeleteFunc(strings.Fields(text), func(word string) bool { return slices.Contains(why.Remove, word) })
+	if after := judgeText(model, append(edited, why.Add...)...); len(why.Add)+len(why.Remove) != why.Edits || (after.Whole >= Threshold) == (why.Whole >= Threshold) {
+		t.Errorf("adding %q and removing %q moves %v to %v", why.Add, why.Remove, why.Whole, after.Whole)
+	}
+}
+
+func FuzzJudge(f *testing.F) {
+	sample := readSample(f)
+	f.Add([]byte(sample))
+	f.Add([]byte("From: (x) <@>\nSubject: [SPAM 1] =?utf-8?b?eA==?=\nMessage-ID: <.@[>\nAuthentication-Results: mx.example.test; dkim=pass header.d=.\n\nhttp://. www.a@"))
+	spec := ModelSpec{Tokens: tokensOf(sample), Scoring: Scoring{Bias: 4, Allowance: 1, Growth: 0.5, Cautious: true}}
+	for i := range spec.Tokens {
+		spec.Weights = append(spec.Weights, float32(i%7-3))
+	}
+	model, reused := mustModel(f, spec), NewScanner(siteOptions)
+	f.Fuzz(func(t *testing.T, raw []byte) {
+		AuthenticatedDomain(raw, siteOptions)
+		first, second := reused.Judge(model, raw), NewScanner(siteOptions).Explain(model, raw).Result
+		if fmt.Sprint(first) != fmt.Sprint(second) || math.IsNaN(first.Score+first.Known) || first.Worst < first.Whole ||
+			(first.Verdict == Spam) != (first.Score >= Threshold) {
+			t.Errorf("a used scanner gives %+v, a new one %+v", first, second)
+		}
+	})
+}
