@@ -36,6 +36,7 @@ func newRootCommand() *cobra.Command {
 		newConfigCommand(site),
 		newCopyStoreCommand(site),
 		newEvaluateCommand(site),
+		newDoctorCommand(site),
 		newExportCommand(site),
 		newServeCommand(site),
 		newForgetCommand(site),
