@@ -1,13 +1,61 @@
 GO ?= go
-# Names the build in `pessimilter --version`. Left empty, Go takes it from the checkout.
-VERSION ?=
+NFPM ?= $(GO) run github.com/goreleaser/nfpm/v2/cmd/nfpm@v2.48.0
+PREFIX ?= /usr/local
+MAINTAINER ?= local build <root@localhost>
+# The last tag and what came after it, or else the number of commits, so that a later build is an upgrade.
+VERSION ?= $(or $(shell git describe --tags --match 'v[0-9]*' 2>/dev/null | sed 's/^v//; s/-/+/; s/-/./g'),0.0.$(or $(shell git rev-list --count HEAD 2>/dev/null),0))
 
 export CGO_ENABLED = 0
 
-.PHONY: build test
+SOURCES := go.mod $(shell find . -name '*.go' ! -name '*_test.go' ! -path './.*')
+COMPILE = $(GO) build -ldflags '-s -w -X main.release=$(VERSION)' -o bin/pessimilter ./cmd/pessimilter
+# For what has to run here while GOARCH names another machine.
+NATIVE = env GOOS= GOARCH=
+INSTALL = GENERATED=dist/share sh packaging/scripts/install
+
+.PHONY: all build test demo docs install uninstall package clean
+.DELETE_ON_ERROR:
+
+all: dist/share
 
 build:
-	$(GO) build -ldflags '-s -w -X main.release=$(VERSION)' -o bin/pessimilter ./cmd/pessimilter
+	$(COMPILE)
 
 test:
 	$(GO) test ./...
+
+demo: build
+	@$(GO) run ./demo bin/pessimilter
+
+# $(call manual,KIND,FOLDER)
+manual = $(NATIVE) $(GO) build -o dist/native ./cmd/pessimilter && $(NATIVE) $(GO) run ./packaging/manual $(1) dist/native $(2)
+
+docs:
+	$(call manual,docs,docs)
+
+# Real files as targets: after `make`, `sudo make install` needs no Go.
+bin/pessimilter: $(SOURCES)
+	$(COMPILE)
+
+dist/share: bin/pessimilter
+	rm -rf $@
+	$(call manual,share,$@)
+
+install: dist/share
+	@PREFIX='$(PREFIX)' DESTDIR='$(DESTDIR)' $(INSTALL) install
+
+uninstall: dist/share
+	@PREFIX='$(PREFIX)' DESTDIR='$(DESTDIR)' $(INSTALL) uninstall
+
+package: export PACKAGE_VERSION = $(VERSION)
+package: export PACKAGE_ARCH = $(shell $(GO) env GOARCH)
+package: export PACKAGE_MAINTAINER = $(MAINTAINER)
+package: build
+	rm -rf dist/root
+	$(MAKE) install PREFIX=/usr DESTDIR=dist/root
+	gzip -9n dist/root/usr/share/man/*/*
+	$(NATIVE) $(NFPM) package --config packaging/nfpm.yaml --packager deb --target dist
+	$(NATIVE) $(NFPM) package --config packaging/nfpm.yaml --packager rpm --target dist
+
+clean:
+	rm -rf bin dist
