@@ -43,6 +43,9 @@ func newRootCommand() *cobra.Command {
 		newImportsCommand(site),
 		newLearnCommand(site),
 		newTrainCommand(site),
+		newModelsCommand(site),
+		newRollbackCommand(site),
+		newStatusCommand(site),
 	)
 	return root
 }

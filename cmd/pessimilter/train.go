@@ -1,58 +1,104 @@
 package main
 
 import (
-	"cmp"
-	"encoding/json"
+	"context"
+	"errors"
 	"fmt"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"slices"
+	"strconv"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
 
-	"pessimilter/corpus"
+	"pessimilter/config"
 	"pessimilter/trainer"
 )
 
 func newTrainCommand(site *site) *cobra.Command {
-	var method string
+	run := &trainingRun{site: site}
+	var every string
+	methods := strings.Join(trainer.Methods(), ", ")
 	command := &cobra.Command{
 		Use:   "train",
-		Short: "Train a model on the corpus, and publish it",
-		Args:  cobra.NoArgs,
+		Short: "Train a model on the corpus and, if it is good enough, publish it",
+		Long: `Train a model on the corpus and, if it is good enough, publish it.
+
+A running daemon takes up the new model by itself. Nothing is trained if neither
+the corpus nor the settings have changed, or while a rollback holds.
+
+The live model stays, and the exit status is 1, if an import seems to have the
+wrong class or the new model is clearly worse on held-out mail. The status is 75
+if another trainer is running or the store is unavailable.`,
+		Example: "  pessimilter train\n  pessimilter train --every 6h\n  pessimilter train --method logreg",
+		Args:    cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			ctx, out, started := command.Context(), command.OutOrStdout(), time.Now()
-			return site.withStore(ctx, func(store *corpus.Store) error {
-				if err := store.LockTrainer(ctx); err != nil {
-					return err
-				}
-				summary, err := store.Summarize(ctx, started)
-				if err := cmp.Or(err, trainer.CheckEnough(summary.Ham.Messages, summary.Spam.Messages)); err != nil {
-					return err
-				}
-				progress := stageBar{out: command.ErrOrStderr()}
-				defer progress.end()
-				progress.count("reading mail", summary.Ham.Messages+summary.Spam.Messages)
-				mail, err := site.loadMail(ctx, store, progress.step)
-				if err != nil {
-					return err
-				}
-				settings := site.trainSettings()
-				settings.Method, settings.Progress = cmp.Or(method, settings.Method), progress.begin
-				outcome, err := trainer.Train(ctx, mail.Dataset, settings)
-				if err != nil {
-					return err
-				}
-				progress.end()
-				printTraining(out, outcome, time.Since(started))
-				model := corpus.Model{ID: outcome.Model.ID(), Versions: readableModels, Created: time.Now(), Report: json.RawMessage(outcome.Model.Training())}
-				if err := store.Publish(ctx, model, outcome.Model.Bytes()); err != nil {
-					return err
-				}
-				fmt.Fprintf(out, "Published model %s.\n", model.ID)
-				return (&modelCopy{stateDir: site.config.State}).update(ctx, store)
-			})
+			run.out, run.progress = command.OutOrStdout(), stageBar{out: command.ErrOrStderr()}
+			ctx, stop := signal.NotifyContext(command.Context(), syscall.SIGTERM, os.Interrupt)
+			defer stop()
+			context.AfterFunc(ctx, stop) // a second signal ends the process at once
+			switch {
+			case run.method != "" && !slices.Contains(trainer.Methods(), run.method):
+				return fmt.Errorf("there is no training method %q; choose one of %s", run.method, methods)
+			case !command.Flags().Changed("every"):
+				return run.once(ctx)
+			case run.force:
+				return errors.New("--force with --every would publish every mistake; run `pessimilter train --force` once")
+			}
+			var interval config.Duration
+			if interval.UnmarshalText([]byte(every)) != nil || time.Duration(interval) < time.Second {
+				return fmt.Errorf("--every needs a second or more, with its unit, such as 30m, 6h or 1d, not %q", every)
+			}
+			run.repeat(ctx, time.Duration(interval))
+			return nil
 		},
 	}
-	command.Flags().StringVar(&method, "method", "", "train by the method `NAME`: "+strings.Join(trainer.Methods(), ", "))
+	command.Flags().StringVar(&run.method, "method", "", "train by the method `NAME`, not the configured one: "+methods)
+	command.Flags().StringVar(&every, "every", "", "train now and then every `DURATION`, such as 6h or 1d, at low priority")
+	command.Flags().BoolVar(&run.force, "force", false, "train even if nothing has changed, and publish even if the model seems worse")
 	return command
+}
+
+// repeat trains until ctx ends. No failure ends it, since the next round may find the cause gone.
+func (r *trainingRun) repeat(ctx context.Context, interval time.Duration) {
+	signal.Ignore(syscall.SIGHUP, syscall.SIGPIPE) // each round reads the configuration anyway
+	lowerPriority()
+	ticks := time.NewTicker(interval)
+	defer ticks.Stop()
+	for {
+		if err := r.once(ctx); err != nil && ctx.Err() == nil {
+			fmt.Fprintln(r.progress.out, "pessimilter:", err)
+		}
+		debug.FreeOSMemory()
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticks.C:
+		}
+		if err := r.site.load(); err != nil {
+			fmt.Fprintln(r.progress.out, "pessimilter: keeping the old configuration:", err)
+		}
+	}
+}
+
+// lowerPriority lets the mail go first. Linux keeps a priority for each thread, which
+// new threads inherit. The calls fail only where the priority is lower already.
+func lowerPriority() {
+	const lowest = 19
+	syscall.Setpriority(syscall.PRIO_PROCESS, 0, lowest)
+	for before := -1; ; {
+		threads, _ := os.ReadDir("/proc/self/task")
+		if len(threads) == before {
+			return
+		}
+		before = len(threads)
+		for _, thread := range threads {
+			id, _ := strconv.Atoi(thread.Name())
+			syscall.Setpriority(syscall.PRIO_PROCESS, id, lowest)
+		}
+	}
 }

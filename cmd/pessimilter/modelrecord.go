@@ -1,0 +1,79 @@
+package main
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"fmt"
+	"time"
+
+	"pessimilter/corpus"
+	"pessimilter/trainer"
+)
+
+// modelRecord is what the store keeps beside a model. It is stored as JSON: fields
+// may be added, but not renamed.
+type modelRecord struct {
+	trainer.Report
+	Tokens  int            `json:"tokens"`
+	Seconds float64        `json:"seconds"`
+	Forced  bool           `json:"forced,omitempty"`
+	Inputs  trainingInputs `json:"inputs"`
+	Learned learnedImports `json:"learned"`
+}
+
+func recordOf(model corpus.Model) (record modelRecord, err error) {
+	if len(model.Report) == 0 {
+		return record, nil
+	}
+	if err := json.Unmarshal(model.Report, &record); err != nil {
+		return record, fmt.Errorf("the record of model %s is damaged: %w", model.ID, err)
+	}
+	return record, nil
+}
+
+// trainingInputs stands for all that a model depends on. The counts tell two
+// stores apart whose revisions are equal by chance, as after a restore.
+type trainingInputs struct {
+	Revision int64           `json:"revision"`
+	Ham      int             `json:"ham"`
+	Spam     int             `json:"spam"`
+	Settings string          `json:"settings"` // a digest
+	Versions corpus.Versions `json:"versions"`
+}
+
+func (s *site) trainingInputs(revision int64, summary corpus.Summary, method string) trainingInputs {
+	settings := s.config.Train
+	settings.Method = method
+	digest := sha256.Sum256(fmt.Appendf(nil, "%+v %+v", settings, s.filterOptions()))
+	return trainingInputs{revision, summary.Ham.Messages, summary.Spam.Messages, hex.EncodeToString(digest[:8]), readableModels}
+}
+
+// learnedImports says which imports a model learned.
+type learnedImports struct {
+	// Both bounds are needed: a copy of a store numbers its imports anew.
+	Last   int64     `json:"last"`
+	Newest time.Time `json:"newest"`
+	// Sizes holds the large imports that may still have been running.
+	Sizes map[int64]int `json:"sizes,omitempty"`
+}
+
+func newLearnedImports(imports []corpus.Import, now time.Time) learnedImports {
+	const large, longestImport = 50, 24 * time.Hour
+	learned := learnedImports{Sizes: map[int64]int{}}
+	for _, entry := range imports {
+		learned.Last = entry.ID
+		if entry.Created.After(learned.Newest) {
+			learned.Newest = entry.Created
+		}
+		if entry.Total() >= large && now.Sub(entry.Created) < longestImport {
+			learned.Sizes[entry.ID] = entry.Total()
+		}
+	}
+	return learned
+}
+
+func (l learnedImports) has(entry corpus.Import) bool {
+	size, listed := l.Sizes[entry.ID]
+	return entry.ID <= l.Last && !entry.Created.After(l.Newest) && (!listed || entry.Total() <= size)
+}

@@ -1,0 +1,231 @@
+package main
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"pessimilter/corpus"
+	"pessimilter/corpus/mailbox"
+	"pessimilter/filter"
+	"pessimilter/test/samplemail"
+)
+
+// trainingSite is a state folder with synthetic mail, and the test's own handle on its store.
+type trainingSite struct {
+	*testing.T
+	state   string
+	store   *corpus.Store
+	learned int
+}
+
+func newTrainingSite(t *testing.T) *trainingSite {
+	s := &trainingSite{T: t, state: t.TempDir()}
+	var err error
+	s.store, err = corpus.Open(t.Context(), corpus.Options{StateDir: s.state})
+	s.must(err)
+	t.Cleanup(func() { s.store.Close() })
+	s.learn(corpus.Ham, samplemail.Options{Ham: 100})
+	s.learn(corpus.Spam, samplemail.Options{Spam: 100})
+	return s
+}
+
+func (s *trainingSite) must(err error) {
+	if s.Helper(); err != nil {
+		s.Fatal(err)
+	}
+}
+
+func (s *trainingSite) learn(class corpus.Class, options samplemail.Options) {
+	importer, err := s.store.NewImporter(corpus.Label{Class: class, Source: "import"})
+	s.must(err)
+	options.Seed = uint64(s.learned)
+	for message := range samplemail.Messages(options) {
+		s.must(importer.Add(s.Context(), message.Raw, mailbox.Arrival{Time: message.Arrived, Clue: mailbox.Witnessed}))
+		s.learned++
+	}
+	s.must(importer.Commit(s.Context()))
+}
+
+func (s *trainingSite) command(args ...string) *exec.Cmd {
+	return exec.CommandContext(s.Context(), "pessimilter", append([]string{"--state", s.state}, args...)...)
+}
+
+func (s *trainingSite) expect(status int, text string, args ...string) {
+	s.Helper()
+	command := s.command(args...)
+	if output, err := command.CombinedOutput(); command.ProcessState.ExitCode() != status || !strings.Contains(string(output), text) {
+		s.Fatalf("%v: want status %d and %q, got %v: %s", args, status, text, err, output)
+	}
+}
+
+func (s *trainingSite) history() corpus.History {
+	history, err := s.store.History(s.Context())
+	s.must(err)
+	return history
+}
+
+// served returns the model in the file, which must be whole.
+func (s *trainingSite) served() *filter.Model {
+	s.Helper()
+	model, err := filter.Load(filter.ModelPath(s.state))
+	s.must(err)
+	return model
+}
+
+func (s *trainingSite) wantNothingLost() {
+	s.Helper()
+	summary, err := s.store.Summarize(s.Context(), time.Now())
+	s.must(err)
+	if stored := summary.Ham.Messages + summary.Spam.Messages; stored != s.learned {
+		s.Errorf("%d of %d messages are left", stored, s.learned)
+	}
+	s.expect(0, "", "train")
+	record, err := recordOf(s.history().Models[0])
+	if err != nil || record.Ham+record.Spam != s.learned || s.served().ID() != s.history().Models[0].ID {
+		s.Errorf("the live model is not one of all the mail: %+v (%v)", record, err)
+	}
+}
+
+func TestKilledTrainingLeavesAWholeModel(t *testing.T) {
+	site := newTrainingSite(t)
+	site.expect(0, "Published", "train")
+	site.learn(corpus.Ham, samplemail.Options{Ham: 1})
+	begun := time.Now()
+	site.expect(0, "Published", "train")
+	lifetime, random, killed := time.Since(begun), rand.New(rand.NewPCG(1, 1)), 0
+	for round := range 20 {
+		site.learn(corpus.Ham, samplemail.Options{Ham: 1})
+		victim := site.command("train")
+		output, err := victim.StdoutPipe()
+		site.must(errors.Join(err, victim.Start()))
+		// Half of the kills are aimed at publishing, which follows the report and is brief.
+		window := lifetime
+		if round%2 == 1 {
+			for lines := bufio.NewScanner(output); lines.Scan() && !strings.HasPrefix(lines.Text(), "Held out"); {
+			}
+			window = 5 * time.Millisecond
+		}
+		time.Sleep(time.Duration(random.Int64N(int64(window))))
+		victim.Process.Kill()
+		if victim.Wait() != nil {
+			killed++
+		}
+		if _, err := site.store.ModelFile(t.Context(), site.served().ID()); err != nil {
+			t.Fatalf("the file holds a model that was not published: %v", err)
+		}
+	}
+	if killed == 0 {
+		t.Error("no kill came in time")
+	}
+	site.wantNothingLost()
+}
+
+func TestTrainingFinishesAPublicationThatWasCutShort(t *testing.T) {
+	site := newTrainingSite(t)
+	site.expect(0, "Published", "train")
+	older := site.served()
+	site.learn(corpus.Spam, samplemail.Options{Spam: 5})
+	site.expect(0, "Published", "train")
+	site.must(older.Save(filter.ModelPath(site.state)))
+	site.must(site.store.RecordTraining(t.Context(), corpus.Training{Started: time.Now(), Outcome: outcomeRunning}))
+
+	site.expect(0, "Last training: interrupted", "status")
+	site.expect(0, "The model file is not the store's live model", "status")
+	site.expect(0, "Restored the model file", "train")
+	site.expect(0, "Last training: unchanged", "status")
+	site.wantNothingLost()
+}
+
+func TestTrainingReplacesAModelThatItCannotUse(t *testing.T) {
+	for name, spoil := range map[string]func(*corpus.Model){
+		"of an older tokeniser": func(model *corpus.Model) { model.Tokenizer-- },
+		"damaged in the store":  func(*corpus.Model) {},
+	} {
+		t.Run(name, func(t *testing.T) {
+			site := newTrainingSite(t)
+			site.expect(0, "Published", "train")
+			model := site.history().Models[0]
+			spoil(&model)
+			site.must(site.store.Publish(t.Context(), model, []byte("no model")))
+			site.must(os.WriteFile(filter.ModelPath(site.state), []byte("no model"), 0o600))
+
+			// The gate needs only the record of the old model, so it works across an upgrade.
+			site.learn(corpus.Spam, samplemail.Options{Ham: 40})
+			site.expect(1, "forget --import 3", "train")
+			site.expect(0, "", "forget", "--import", "3")
+			site.learned -= 40
+			site.expect(0, "Published", "train")
+			site.wantNothingLost()
+		})
+	}
+}
+
+func TestOneTrainerAtATime(t *testing.T) {
+	site := newTrainingSite(t)
+	site.must(site.store.LockTrainer(t.Context()))
+	site.must(site.store.RecordTraining(t.Context(), corpus.Training{Started: time.Now(), Outcome: outcomeRunning}))
+	site.expect(75, "another trainer is running", "train")
+	site.expect(0, "Last training: running", "status")
+	site.store.UnlockTrainer()
+
+	racers := []*exec.Cmd{site.command("train"), site.command("train"), site.command("train")}
+	outputs := make([]strings.Builder, len(racers))
+	for i, racer := range racers {
+		racer.Stdout = &outputs[i]
+		site.must(racer.Start())
+	}
+	trained := 0
+	for i, racer := range racers {
+		if err := racer.Wait(); err != nil && racer.ProcessState.ExitCode() != 75 {
+			t.Errorf("a racer ended with %v", err)
+		}
+		trained += strings.Count(outputs[i].String(), "Trained")
+	}
+	if trained != 1 {
+		t.Errorf("%d racers trained", trained)
+	}
+	site.wantNothingLost()
+}
+
+func TestScheduledTrainingOutlivesARefusalAndStopsOnASignal(t *testing.T) {
+	site := newTrainingSite(t)
+	scheduler := site.command("train", "--every", "1s")
+	output, err := scheduler.StdoutPipe()
+	scheduler.Stderr = scheduler.Stdout
+	site.must(errors.Join(err, scheduler.Start()))
+	defer time.AfterFunc(5*time.Minute, func() { scheduler.Process.Kill() }).Stop()
+	lines := bufio.NewScanner(output)
+	await := func(text string) {
+		t.Helper()
+		for lines.Scan() {
+			if strings.Contains(lines.Text(), text) {
+				return
+			}
+		}
+		t.Fatalf("it never said %q", text)
+	}
+	await("Published")
+	await("Nothing to do")
+	threads, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/stat", scheduler.Process.Pid))
+	for _, thread := range threads {
+		const niceness = 18 // its place among the fields
+		if stat, err := os.ReadFile(thread); err == nil && strings.Fields(string(stat))[niceness] != "19" {
+			t.Errorf("a thread does not run at the lowest priority: %s", stat)
+		}
+	}
+	site.learn(corpus.Spam, samplemail.Options{Ham: 40})
+	await("forget --import 3")
+	site.expect(0, "", "forget", "--import", "3")
+	await("Published")
+	site.must(scheduler.Process.Signal(syscall.SIGTERM))
+	site.must(scheduler.Wait())
+}
