@@ -9,12 +9,12 @@ const (
 
 	// A text with this many unknown words, and three for every two known, is in an unknown language.
 	foreignWords      = 8
-	foreignBar        = 4
-	foreignPayloadBar = 3 // with something to click or open
+	foreignBar        = 3.5
+	foreignPayloadBar = 2.5 // with something to click or open
 
 	// A text of fewer known words is judged by little more than its header.
 	terseWords = 3
-	terseBar   = 1.5
+	terseBar   = 1
 
 	bounceBar = 20 // until training has seen bounces
 

@@ -16,6 +16,8 @@ const (
 	// What a passage must beat the whole message by, in points; see filter.Scoring.
 	passageAllowance = 0.9
 	allowanceGrowth  = 0.6
+	// emptyMargin keeps a message that says nothing at all this many points below the threshold.
+	emptyMargin = 1
 )
 
 // heldOutFold is a model of the mail up to some time, and the mail that came next.
@@ -65,22 +67,24 @@ func threshold(ham, spam []float64, empty, falsePositiveRate float64) float64 {
 	lowest := upperTail(ham, falsePositiveRate)
 	// Ham drifts. Where there is a gap below the spam, the middle of it costs nothing now and protects later.
 	middle := (lowest + quantile(spam, 0.05)) / 2
-	return max(lowest, middle, empty+0.5)
+	return max(lowest, middle, empty+emptyMargin)
 }
 
 // upperTail returns the score that the given share of ham reaches. Where too few
 // hams lie that high to count, it extends the exponential tail of the highest.
 func upperTail(ham []float64, share float64) float64 {
-	const countable = 3
+	const countable, rounding = 3, 1e-3
 	expected := share * float64(len(ham))
 	if expected >= countable {
-		return math.Nextafter(ham[len(ham)-1-int(expected)], math.Inf(1)) + 1e-3
+		return ham[len(ham)-1-int(expected)] + rounding
 	}
 	top := min(max(10, len(ham)/20), len(ham)-1)
 	base := ham[len(ham)-1-top]
 	// The median excess, unlike the mean, is not moved by one mislabelled message.
 	decay := (quantile(ham[len(ham)-top:], 0.5) - base) / math.Ln2
-	return base + decay*math.Log(max(1, float64(top)/expected))
+	extended := base + decay*math.Log(max(1, float64(top)/expected))
+	// Beyond its share, only one held-out ham may be written off as mislabelled.
+	return max(extended, ham[len(ham)-2-int(expected)]+rounding)
 }
 
 func quantile(sorted []float64, p float64) float64 {

@@ -17,8 +17,7 @@
 //	m_k = s_k [ Σ_{j in x_k} S(w_j, keep⁰_j) + Σ_{j not in x_k} S(w_j, add⁰_j) ] + b,
 //	S(w, p) = −c log(1 − p + p e^(−w/c)),
 //
-// which is convex in w. A follower with negative rows pushes their margins up
-// instead: the same equations hold with −c for c. With no follower the game is
+// which is concave in w and so makes F convex. With no follower the game is
 // logistic regression.
 package anchored
 
@@ -37,7 +36,7 @@ type Rows struct {
 	Weight   []float64 // of each row's loss
 }
 
-// Follower says how a group of rows is edited.
+// Follower says how a group of positive rows is edited.
 type Follower struct {
 	Price float64   // c
 	Keep  []float64 // keep⁰; 1 for a feature that cannot be removed

@@ -59,7 +59,7 @@ func (r *reduced) gradient(dst, x []float64) (objective float64) {
 		g := &r.groups[i]
 		values, offset := w, 0.0
 		if g.response != nil {
-			g.response.answer(g.Group, w)
+			g.response.answer(g.Follower, w)
 			values, offset = g.response.value, g.response.offset
 		}
 		g.X.Sweep(r.sum, values, func(k int, dot float64) float64 {
@@ -93,7 +93,7 @@ func (g *groupState) pullBack(dst, sum, u []float64) (total float64) {
 
 // addBend adds Σ_k L′_k ∂²m_k/∂w_j², where S″ = −rate (1 − rate) / c.
 func (g *groupState) addBend(bend, sum []float64, total float64) {
-	c := g.signedPrice()
+	c := g.Follower.Price
 	for j, add := range g.response.add {
 		keep := g.response.slope[j] + add
 		bend[j] -= (keep*(1-keep)*sum[j] + add*(1-add)*(total-sum[j])) / c

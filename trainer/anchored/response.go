@@ -14,23 +14,15 @@ func newResponse(features int) *response {
 	return &response{value: make([]float64, features), slope: make([]float64, features), add: make([]float64, features)}
 }
 
-// signedPrice is c for a follower who lowers margins, and −c for one who raises them.
-func (g *Group) signedPrice() float64 {
-	if g.Positive {
-		return g.Follower.Price
-	}
-	return -g.Follower.Price
-}
-
-func (r *response) answer(group *Group, w []float64) {
-	c := group.signedPrice()
+func (r *response) answer(follower *Follower, w []float64) {
+	c := follower.Price
 	r.offset = 0
 	for j, weight := range w {
 		// Only the exponential that cannot overflow is taken.
 		exponent := -weight / c
 		small := math.Exp(-math.Abs(exponent))
-		kept, keep := tilt(group.Follower.Keep[j], exponent, small)
-		added, add := tilt(group.Follower.Add[j], exponent, small)
+		kept, keep := tilt(follower.Keep[j], exponent, small)
+		added, add := tilt(follower.Add[j], exponent, small)
 		r.value[j], r.slope[j], r.add[j] = -c*(kept-added), keep-add, add
 		r.offset -= c * added
 	}
