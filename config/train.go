@@ -13,7 +13,7 @@ type Train struct {
 
 	ChooseSettings bool    `toml:"choose_settings" doc:"Choose the settings below from the site's own mail. If false, those left at 0 take fixed starting values."`
 	Strength       float64 `toml:"strength" doc:"How much spam that the modelled spammer has edited counts, against real spam; about 0.03. 0 lets the trainer choose."`
-	Forgery        float64 `toml:"forgery" doc:"How much spam with a forged header counts, against real spam; about 0.15. 0 lets the trainer choose."`
+	Forgery        float64 `toml:"forgery" doc:"How much spam with a forged header counts, against real spam; about 0.3. 0 lets the trainer choose."`
 	Bound          float64 `toml:"bound" doc:"Weight past which a token's penalty grows steeply; about 1.5. 0 lets the trainer choose."`
 
 	PenaltyWord      float64 `toml:"penalty_word" doc:"L2 penalty on body words; about 0.006. 0 lets the trainer choose, here and in the next five."`

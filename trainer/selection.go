@@ -23,10 +23,11 @@ import (
 const (
 	// selectionSample is how many messages of each class the choice is made on.
 	selectionSample = 3000
-	// selectionSpread is σ: how far, in e-folds, a setting moves on the evidence of about one error.
-	selectionSpread = 0.35
+	// selectionSpread is σ, in e-folds. V rests on a handful of errors, and settings
+	// that follow it without this pull do worse on later mail.
+	selectionSpread = 0.4
 	// selectionRounds bounds the evaluations of V.
-	selectionRounds = 8
+	selectionRounds = 10
 )
 
 // Selection reports how the settings were chosen.
@@ -41,6 +42,7 @@ type selector struct {
 	folds  []*selectionFold
 	solver lm.Settings
 	inner  lm.Accuracy
+	spread float64
 }
 
 type selectionFold struct {
@@ -50,7 +52,7 @@ type selectionFold struct {
 }
 
 func newSelector(ctx context.Context, data *Dataset, start Tuning, seed uint64) *selector {
-	s := &selector{solver: lm.Settings{Tolerance: 1e-4, MaxSteps: 100}, inner: lm.Accuracy{Tolerance: 0.03, MaxProducts: 300}}
+	s := &selector{spread: selectionSpread, solver: lm.Settings{Tolerance: 1e-4, MaxSteps: 100}, inner: lm.Accuracy{Tolerance: 0.03, MaxProducts: 300}}
 	cuts := foldCuts(data)
 	s.folds = make([]*selectionFold, len(cuts)-1)
 	inParallel(len(s.folds), func(t int) {
@@ -145,7 +147,7 @@ func (s *selector) choose(ctx context.Context, start Tuning, free []int) (Tuning
 			answers := s.train(ctx, tuning)
 			var loss float64
 			loss, slopes = validationLoss(s.attack(), answers)
-			objective := loss + floats.Dot(steps, steps)/(2*selectionSpread*selectionSpread)
+			objective := loss + floats.Dot(steps, steps)/(2*s.spread*s.spread)
 			if report.Rounds++; report.Rounds == 1 {
 				report.StartLoss = loss
 			}
@@ -156,7 +158,7 @@ func (s *selector) choose(ctx context.Context, start Tuning, free []int) (Tuning
 		},
 		// The line search asks for the gradient only where it last asked for the value.
 		Grad: func(dst, steps []float64) {
-			floats.AddScaledTo(dst, s.gradient(tuning, free, slopes), 1/(selectionSpread*selectionSpread), steps)
+			floats.AddScaledTo(dst, s.gradient(tuning, free, slopes), 1/(s.spread*s.spread), steps)
 		},
 		Status: func() (optimize.Status, error) { return optimize.NotTerminated, ctx.Err() },
 	}

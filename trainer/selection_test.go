@@ -47,7 +47,8 @@ func cpuSeconds() float64 {
 
 // BenchmarkSelectionAgainstGrid needs PESSIMILTER_BENCH_MAIL, a folder with spam/
 // and ham/ whose files are named in order of arrival. The grid has the same warm
-// starts, and three values on each of four axes.
+// starts, and three values on each of four axes. Both minimise the validation
+// loss alone, without the pull toward the starting settings.
 func BenchmarkSelectionAgainstGrid(b *testing.B) {
 	paths, _ := filepath.Glob(filepath.Join(os.Getenv("PESSIMILTER_BENCH_MAIL"), "*am", "*"))
 	if len(paths) == 0 {
@@ -64,7 +65,9 @@ func BenchmarkSelectionAgainstGrid(b *testing.B) {
 	ctx, data := context.Background(), collector.Dataset().thinned(selectionSample)
 	for b.Loop() {
 		start := cpuSeconds()
-		_, report := chooseTuning(ctx, data, Tuning{}, 1)
+		free := newSelector(ctx, data, startingTuning, 1)
+		free.spread = math.Inf(1)
+		_, report := free.choose(ctx, startingTuning, everySetting)
 		b.ReportMetric(cpuSeconds()-start, "gradient-CPU-s")
 		b.ReportMetric(report.Loss, "gradient-loss")
 		b.ReportMetric(report.StartLoss, "start-loss")

@@ -29,7 +29,7 @@ var startingTuning = Tuning{
 	Penalty:  Penalties{Word: 0.006, Subject: 0.0025, Link: 0.015, Sender: 0.015, Header: 0.015, Structure: 0.01},
 	Bound:    1.5,
 	Strength: 0.03,
-	Forgery:  0.15,
+	Forgery:  0.3,
 }
 
 // values lists the settings, all of which are positive.
