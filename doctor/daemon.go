@@ -17,7 +17,7 @@ const (
 	modelDelay   = 2 * time.Second
 	probeTimeout = 10 * time.Second
 
-	startDaemon = "$ systemctl start pessimilter\nIf it runs already, it has to be restarted to take up a change of listen or state:\n$ systemctl restart pessimilter"
+	startDaemon = "Start the daemon, or restart it after a change of listen or state:\n$ systemctl restart pessimilter"
 	readLog     = "Read the daemon's log:\n$ journalctl -u pessimilter"
 )
 

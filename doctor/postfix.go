@@ -57,7 +57,8 @@ func (e *postfixExam) examine() {
 	// Submission and reinjection ports rightly go without; the port of the MX does not.
 	if i := slices.IndexFunc(unfiltered, receivesFromOutside); i >= 0 || len(filtered)+len(broken) == 0 && len(unfiltered) > 0 {
 		service := unfiltered[max(i, 0)]
-		e.add(Problem, e.fixList(service, "smtpd_milters"), "smtpd_milters of %s does not name the daemon's socket, so its mail is not filtered", service.id)
+		e.add(Problem, e.fixList(service, "smtpd_milters"), "smtpd_milters of %s is %q, which does not name the daemon's socket, so its mail is not filtered",
+			service.id, e.get(service, "smtpd_milters"))
 	} else if len(filtered)+len(broken) == 0 {
 		e.add(Problem, "Enable the smtp service in master.cf.", "master.cf has no SMTP server")
 	}
@@ -78,7 +79,9 @@ func receivesFromOutside(service postfixService) bool {
 
 func (e *postfixExam) examineLocalMail() {
 	for _, service := range e.services {
-		if service.id != e.main["cleanup_service_name"]+"/unix" {
+		// The list is usually $smtpd_milters, and is then mended with that.
+		awaitsFix := e.Count(Problem) > 0 && e.get(service, "non_smtpd_milters") == e.main["smtpd_milters"]
+		if service.id != e.main["cleanup_service_name"]+"/unix" || awaitsFix {
 			continue
 		}
 		if used, sound := e.examineList(service, "non_smtpd_milters"); !used {

@@ -73,9 +73,8 @@ func TestDoctorFindsFaultsAndItsFixesWork(t *testing.T) {
 					t.Fatalf("that broke nothing:\n%s", mail)
 				}
 				report, err := h.try("pessimilter doctor")
-				t.Log(report)
 				if err == nil || !strings.Contains(report, c.finding) {
-					t.Fatalf("want a failure with %q, got %v", c.finding, err)
+					t.Fatalf("want a failure with %q, got %v:\n%s", c.finding, err, report)
 				}
 				h.run(c.byHand)
 				for _, fix := range fixCommand.FindAllStringSubmatch(report, -1) {

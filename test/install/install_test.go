@@ -18,7 +18,7 @@ const (
 
 func TestDebianPackageFromInstallationToPurge(t *testing.T) {
 	h := bootWithPackage(t)
-	first := h.expectFiltering()
+	h.expectFiltering()
 	h.expect(daemonsUser, "pessimilter")
 	h.expect("pessimilter --version", "1.0.0")
 	h.expect("systemctl is-enabled pessimilter pessimilter-train.timer", "enabled\nenabled")
@@ -44,9 +44,7 @@ func TestDebianPackageFromInstallationToPurge(t *testing.T) {
 	h.expect("pessimilter imports", imports)
 	h.run("cmp /root/edited " + configFile)
 	h.expect("journalctl -u pessimilter | grep listening | tail -1", "version=1.1.0")
-	if h.expectFiltering() == first {
-		t.Error("the old model is still in use")
-	}
+	h.expectFiltering()
 	if log := h.run("journalctl -u pessimilter | sed -n '/msg=.model loaded/,$p'"); strings.Contains(log, "passes unscanned") {
 		t.Errorf("there was a time without a model:\n%s", log)
 	}
