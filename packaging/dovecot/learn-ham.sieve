@@ -12,7 +12,7 @@ if anyof (specialuse_exists "${mailbox}" "\\Trash", specialuse_exists "${mailbox
 
 # Many clients make folders of their own and mark none. These names count at any
 # level, as in INBOX.Trash or Trash/2020.
-if string :regex "${mailbox}" [
+if string :regex :comparator "i;ascii-casemap" "${mailbox}" [
 	"(^|[./])(trash|bin|deleted|deleted items|deleted messages|expunged)([./]|$)",
 	"(^|[./])(papierkorb|gelöschte elemente|gelöschte objekte|corbeille|Éléments supprimés|éléments supprimés)([./]|$)",
 	"(^|[./])(papelera|elementos eliminados|cestino|posta eliminata|prullenbak|verwijderde items)([./]|$)",
