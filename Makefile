@@ -59,3 +59,11 @@ package: build
 
 clean:
 	rm -rf bin dist
+
+# Times the program and the installed peers on MAIL, a folder that holds spam and ham.
+# MAIL counts only on the command line, since login sets it to the user's mailbox.
+.PHONY: bench bench-large
+ROUNDS ?= 5
+bench-large: LARGE = 100000
+bench bench-large: build
+	$(GO) run ./test/bench -mail "$(if $(filter command line,$(origin MAIL)),$(MAIL))" -rounds $(ROUNDS) -large $(or $(LARGE),0)

@@ -1,0 +1,135 @@
+package main
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"time"
+
+	"pessimilter/corpus/mailbox"
+	"pessimilter/filter"
+	"pessimilter/test/samplemail"
+)
+
+// The sizes at which the goals for training and for one message are set.
+const goalMessages, goalTokens = 100_000, 200_000
+
+func (b *bench) timeLargeStore(ctx context.Context) error {
+	if b.large == 0 {
+		b.note("`make bench-large` adds training on %d messages, and judges one message against that store.", goalMessages)
+		return b.timeOneMessage(ctx, ourState, goal{})
+	}
+	small, _, err := b.timeTraining(ctx, "tenth", b.large/10)
+	if err != nil {
+		return err
+	}
+	large, tokens, err := b.timeTraining(ctx, "large", b.large)
+	if err != nil {
+		return err
+	}
+	b.note("The large store holds the given mail over and over, each copy with a synthetic text attached inline. Its model has %d tokens.", tokens)
+	atFullSize := func(g goal) goal {
+		if b.large < goalMessages || tokens < goalTokens {
+			return goal{}
+		}
+		return g
+	}
+	name := fmt.Sprintf("train on %d: ", b.large)
+	b.add(name+"seconds", samples{large.wall.Seconds()}, nil, atFullSize(under(60)))
+	b.add(name+"CPU-seconds", samples{large.cpu.Seconds()}, nil, goal{})
+	b.add(name+"peak resident MiB", samples{large.peakMiB}, nil, atFullSize(under(2048)))
+	b.add(name+"CPU time over that on a tenth", samples{large.cpu.Seconds() / small.cpu.Seconds()}, nil,
+		atFullSize(goal{"about 10 (under 12)", under(12).isMet}))
+	return b.timeOneMessage(ctx, "large", atFullSize(under(10)))
+}
+
+// timeTraining fills a new store and times one run of train, from store to published model.
+func (b *bench) timeTraining(ctx context.Context, state string, messages int) (used usage, tokens int, err error) {
+	b.announce(fmt.Sprintf("train on %d messages", messages))
+	for _, class := range classes {
+		mbox, writer := io.Pipe()
+		go func() { writer.CloseWithError(b.writeLargeMbox(writer, class, messages)) }()
+		learn := b.pessimilter(ctx, state, "learn", "--"+class)
+		learn.Stdin = mbox
+		_, _, err := timed(learn)
+		if mbox.Close(); err != nil {
+			return used, 0, err
+		}
+	}
+	if used, _, err = timed(b.pessimilter(ctx, state, "train")); err != nil {
+		return used, 0, err
+	}
+	model, err := filter.Load(filter.ModelPath(b.path(state)))
+	if err != nil {
+		return used, 0, err
+	}
+	return used, model.Len(), nil
+}
+
+// writeLargeMbox writes one class's half of a large corpus. Real mail gives each message
+// a real size and structure. Synthetic text makes it distinct, with a vocabulary that grows and drifts.
+func (b *bench) writeLargeMbox(w io.Writer, class string, messages int) error {
+	options := samplemail.Options{Ham: messages / 2}
+	if class == "spam" {
+		options = samplemail.Options{Spam: messages - messages/2, Seed: 1}
+	}
+	out, count := bufio.NewWriter(w), 0
+	for synthetic := range samplemail.Messages(options) {
+		raw, err := os.ReadFile(b.files[class][count%len(b.files[class])])
+		if err != nil {
+			return err
+		}
+		count++
+		header, _ := mailbox.Split(raw)
+		message := fmt.Appendf(nil, "Received: by mx.example.org; %s\nContent-Type: multipart/mixed; boundary=\"=_bench\"\n", synthetic.Arrived.Format(time.RFC1123Z))
+		for name, value := range mailbox.Fields(header) {
+			if !bytes.HasPrefix(bytes.ToLower(name), []byte("content-")) {
+				message = fmt.Appendf(message, "%s: %s\n", name, value)
+			}
+		}
+		message = fmt.Appendf(message, "\n--=_bench\n%s\n--=_bench\n%s\n--=_bench--\n", raw, synthetic.Raw)
+		if _, err := fmt.Fprintf(out, "From bench Thu Jan  1 00:00:00 1970\n%s\n", bytes.ReplaceAll(message, []byte("\nFrom "), []byte("\n>From "))); err != nil {
+			return err
+		}
+	}
+	return out.Flush()
+}
+
+// timeOneMessage times whole processes by the wall clock, as a delivery agent waits for them.
+func (b *bench) timeOneMessage(ctx context.Context, state string, goal goal) error {
+	b.announce("one message")
+	const runsPerRound = 40
+	spam, runs := b.files["spam"], runsPerRound*b.rounds
+	for _, task := range []struct{ ours, peer []string }{{[]string{"check"}, []string{"-T"}}, {[]string{"learn", "--spam"}, []string{"-s"}}} {
+		var ours, peer samples
+		for i := range runs {
+			raw, err := os.ReadFile(spam[i*len(spam)/runs])
+			if err != nil {
+				return err
+			}
+			// A new subject and ID make it a message that no store has yet.
+			raw = fmt.Appendf(nil, "Subject: copy %d\nMessage-ID: <%d@bench.test>\n%s", i, i, raw)
+			start := func(times *samples, command *exec.Cmd) error {
+				command.Stdin = bytes.NewReader(raw)
+				used, _, err := timed(command)
+				*times = append(*times, milliseconds(used.wall))
+				return err
+			}
+			if err = start(&ours, b.pessimilter(ctx, state, task.ours...)); err == nil && b.hasBogofilter {
+				err = start(&peer, b.bogofilter(ctx, task.peer...))
+			}
+			if err != nil {
+				return err
+			}
+		}
+		b.add(task.ours[0]+" of one message in a new process: ms (bogofilter)", ours, peer, goal)
+	}
+	if state != ourState && b.hasBogofilter {
+		b.note("For one message, bogofilter has learned only the given mail.")
+	}
+	return nil
+}

@@ -1,0 +1,92 @@
+// Command bench times pessimilter and the installed peers on one folder of mail, and
+// prints the ratios against the project's speed goals. It needs Linux, and no network.
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"os/signal"
+	"path/filepath"
+	"syscall"
+)
+
+type options struct {
+	binary, mail string
+	rounds       int
+	large        int // messages of the large store; 0 leaves it out
+}
+
+func main() {
+	var o options
+	flag.StringVar(&o.binary, "binary", "bin/pessimilter", "the `program` to time")
+	flag.StringVar(&o.mail, "mail", "", "a `folder` with the mailboxes spam and ham")
+	flag.IntVar(&o.rounds, "rounds", 5, "how often each measurement is repeated")
+	flag.IntVar(&o.large, "large", 0, "also train on this many `messages`, and time one message against that store")
+	flag.Parse()
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
+	defer stop()
+	if err := run(ctx, o, os.Stdout, os.Stderr); err != nil {
+		fmt.Fprintln(os.Stderr, "bench:", err)
+		os.Exit(1)
+	}
+}
+
+// bench is one run. All that it writes is in dir.
+type bench struct {
+	options
+	dir      string
+	progress io.Writer
+	files    map[string][]string // by class, one message each
+
+	hasBogofilter, hasRspamd bool
+	results
+}
+
+func run(ctx context.Context, o options, out, progress io.Writer) (err error) {
+	if o.mail == "" || o.rounds < 1 {
+		return errors.New("name a folder that holds spam and ham, as in `make bench MAIL=folder`, and at least one round")
+	}
+	b := &bench{options: o, progress: progress}
+	if b.dir, err = os.MkdirTemp("", "bench"); err != nil {
+		return err
+	}
+	defer os.RemoveAll(b.dir)
+	// An empty configuration keeps this host's own settings, and its store, out of the run.
+	if err := os.WriteFile(b.path("empty.toml"), nil, 0o600); err != nil {
+		return err
+	}
+	b.hasBogofilter, b.hasRspamd = b.findPeer("bogofilter"), b.findPeer("rspamd", "redis-server")
+	steps := []func(context.Context) error{b.describeMachine, b.copyMail, b.timeLearning, b.timeChecking, b.timeMilters, b.timeLargeStore}
+	for _, step := range steps {
+		if err = step(ctx); err != nil {
+			break
+		}
+	}
+	// What was measured before a failure is still printed.
+	return cmp.Or(ctx.Err(), err, b.results.write(out))
+}
+
+func (b *bench) findPeer(programs ...string) bool {
+	for _, program := range programs {
+		if _, err := exec.LookPath(program); err != nil {
+			b.note("Left out %s: %s is not installed.", programs[0], program)
+			return false
+		}
+	}
+	return true
+}
+
+func (b *bench) path(names ...string) string { return filepath.Join(b.dir, filepath.Join(names...)) }
+
+func (b *bench) announce(step string) { fmt.Fprintln(b.progress, step+"...") }
+
+// pessimilter prepares a command on one of the run's state folders.
+func (b *bench) pessimilter(ctx context.Context, state string, args ...string) *exec.Cmd {
+	return exec.CommandContext(ctx, b.binary, append([]string{"--config", b.path("empty.toml"), "--state", b.path(state)}, args...)...)
+}
