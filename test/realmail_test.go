@@ -4,9 +4,12 @@ package test
 
 import (
 	"bytes"
+	"encoding/json"
+	"fmt"
 	"math"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"pessimilter/filter"
@@ -62,4 +65,38 @@ func TestRealMailKeepsItsTokens(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestRealMailIsDeliveredWithTheScoresOfCheck(t *testing.T) {
+	paths, messages := spamAssassinTest(t)
+	daemon := harness.NewDaemon(t)
+	daemon.Start()
+	training := filepath.Join(harness.Env(t, "PESSIMILTER_MAIL"), "spamassassin/train")
+	daemon.Run("learn", "--ham", training+"/ham")
+	daemon.Run("learn", "--spam", training+"/spam")
+	daemon.Run("train")
+	daemon.WaitForLog("model loaded")
+
+	checks := json.NewDecoder(strings.NewReader(daemon.Run(append([]string{"check", "--json"}, paths...)...)))
+	capped := 0
+	for i, delivered := range deliverAll(t, daemon, messages) {
+		var checked struct {
+			Path, Verdict string
+			Score         float64
+		}
+		harness.Must(t, checks.Decode(&checked))
+		delivered.wantVerdict(t, checked.Verdict)
+		var answer string
+		var score float64
+		_, err := fmt.Sscanf(delivered.starting("X-Spam-Status"), "X-Spam-Status: %s score=%f", &answer, &score)
+		harness.Must(t, err)
+		if checked.Verdict != "spam" && checked.Score > 4.95 { // the header never reaches 5.0 for these
+			checked.Score = 4.9
+			capped++
+		}
+		if checked.Path != paths[i] || math.Abs(score-checked.Score) > 0.0501 {
+			t.Errorf("%s was delivered with score %v, where check gives %+v", paths[i], score, checked)
+		}
+	}
+	t.Logf("%d messages that are not spam had their score held at 4.9", capped)
 }
