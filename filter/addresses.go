@@ -67,55 +67,5 @@ func (t *Tokenizer) readAddresses(values *[fields][]byte) {
 	// Without either field an MTA may add a To of its own, which has no address in it.
 	recipients := bytes.Count(values[fieldTo], []byte{'@'}) + bytes.Count(values[fieldCc], []byte{'@'})
 	addNamed(&t.builder, "recipients:", strconv.Itoa(min(recipients, 3+recipients/5, 5)), InContext)
-	t.readMessageID(values[fieldMessageID], from)
-}
-
-// readMessageID adds the ID's shape, which tells the program that wrote the message.
-func (t *Tokenizer) readMessageID(value []byte, from domain) {
-	_, id, host := splitAddress(value)
-	local, _, _ := bytes.Cut(id, []byte{'@'})
-	if len(id) == 0 || isSendmailID(local) {
-		return
-	}
-	var shape [12]byte
-	length := 0
-	for i := 0; i < len(local) && length < len(shape); length++ {
-		start := i
-		var digits, lower, upper bool
-		for ; i < len(local) && isAlphanumeric(local[i]); i++ {
-			digits, lower, upper = digits || isDigit(local[i]), lower || local[i] >= 'a', upper || isLetter(local[i]) && local[i] < 'a'
-		}
-		switch {
-		case i == start:
-			shape[length] = local[i]
-			i++
-		case lower && upper:
-			shape[length] = 'm'
-		case upper:
-			shape[length] = 'u'
-		case lower && digits:
-			shape[length] = 'x'
-		case lower:
-			shape[length] = 'l'
-		default:
-			shape[length] = '0'
-		}
-	}
-	addNamed(&t.builder, "id:shape=", shape[:length], InContext)
-	switch domain := t.domains.of(host); {
-	case domain.name == from.name:
-		t.note("id:from-domain")
-	case domain.listed:
-		t.note("id:other-domain")
-	default:
-		t.note("id:no-domain")
-	}
-}
-
-// isSendmailID recognises the ID that Sendmail gives a message without one, after
-// the milter has seen it: twelve digits of time, a dot and the queue ID.
-func isSendmailID(local []byte) bool {
-	time, queueID, _ := bytes.Cut(local, []byte{'.'})
-	return len(time) == 12 && len(bytes.Trim(time, "0123456789")) == 0 &&
-		len(queueID) >= 8 && len(queueID) <= 16 && bytes.IndexByte(queueID, '.') < 0
+	t.readOrigin(values[fieldMessageID], values[fieldDate], from)
 }

@@ -17,6 +17,7 @@ const (
 	fieldTo
 	fieldCc
 	fieldMessageID
+	fieldDate
 	fieldMailer
 	fieldListID
 	fieldInReplyTo
@@ -54,6 +55,8 @@ func fieldNamed(name []byte) field {
 		return fieldCc
 	case "message-id":
 		return fieldMessageID
+	case "date":
+		return fieldDate
 	case "x-mailer", "user-agent":
 		return fieldMailer
 	case "list-id":
