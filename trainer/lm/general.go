@@ -12,21 +12,25 @@ type General struct {
 	// Mul sets dst = J·v, and MulTrans dst = Jᵀ·u, at the x last given to Residual.
 	Mul      func(dst, v []float64)
 	MulTrans func(dst, u []float64)
+	// Damp, if set, is called once a step, and may raise the damping of each
+	// unknown from η. The diagonal matrix of these then takes the place of ηI.
+	Damp func(damping, phi []float64)
 	// Preconditioner, if set, is called once a step. It returns a function that
-	// sets dst to a positive definite approximation of (JᵀJ + ηI)⁻¹ times g.
-	Preconditioner func(eta float64) func(dst, g []float64)
+	// sets dst to a positive definite approximation of (JᵀJ + diag(damping))⁻¹·g.
+	Preconditioner func(damping []float64) func(dst, g []float64)
 }
 
 type generalSystem struct {
 	General
 	phi, linear, image []float64 // Φ, Φ + J·d and J·p
 	first, g, z, p     []float64 // JᵀΦ, the damped gradient, its preconditioned form and the direction
+	damping, damped    []float64 // the diagonal that stands for ηI, and its product with a vector
 }
 
 func (p General) newSystem(n int) system {
 	tall := func() []float64 { return make([]float64, p.Equations) }
 	wide := func() []float64 { return make([]float64, n) }
-	return &generalSystem{p, tall(), tall(), tall(), wide(), wide(), wide(), wide()}
+	return &generalSystem{p, tall(), tall(), tall(), wide(), wide(), wide(), wide(), wide(), wide()}
 }
 
 func (s *generalSystem) evaluate(x []float64) (residual, merit float64) {
@@ -36,9 +40,14 @@ func (s *generalSystem) evaluate(x []float64) (residual, merit float64) {
 }
 
 func (s *generalSystem) step(d []float64, eta float64, inner Accuracy) (slope float64, products int) {
+	clear(s.damping)
+	floats.AddConst(eta, s.damping)
+	if s.Damp != nil {
+		s.Damp(s.damping, s.phi)
+	}
 	precondition := func(dst, g []float64) { copy(dst, g) }
 	if s.Preconditioner != nil {
-		precondition = s.Preconditioner(eta)
+		precondition = s.Preconditioner(s.damping)
 	}
 	clear(d)
 	copy(s.linear, s.phi)
@@ -49,12 +58,12 @@ func (s *generalSystem) step(d []float64, eta float64, inner Accuracy) (slope fl
 	target := inner.Tolerance * inner.Tolerance * size
 	for products = 1; size > target && products < inner.MaxProducts; products += 2 {
 		s.Mul(s.image, s.p)
-		length := size / (floats.Dot(s.image, s.image) + eta*floats.Dot(s.p, s.p))
+		length := size / (floats.Dot(s.image, s.image) + floats.Dot(s.p, floats.MulTo(s.damped, s.damping, s.p)))
 		floats.AddScaled(d, length, s.p)
 		floats.AddScaled(s.linear, length, s.image)
 
 		s.MulTrans(s.g, s.linear)
-		floats.AddScaled(s.g, eta, d)
+		floats.Add(s.g, floats.MulTo(s.damped, s.damping, d))
 		precondition(s.z, s.g)
 		previous := size
 		size = floats.Dot(s.g, s.z)

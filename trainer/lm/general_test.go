@@ -89,13 +89,18 @@ func TestConjugateGradientsGiveTheDampedStep(t *testing.T) {
 
 	plain := denseProblem(rows, func([]float64) ([]float64, mat.Matrix) { return phi, j })
 	preconditioned := plain
-	preconditioned.Preconditioner = func(float64) func(dst, g []float64) {
+	preconditioned.Preconditioner = func([]float64) func(dst, g []float64) {
 		return func(dst, g []float64) { floats.MulTo(dst, g, floats.Span(make([]float64, cols), 1, 5)) }
 	}
-	for _, p := range []General{plain, preconditioned} {
-		s, got := p.newSystem(cols), make([]float64, cols)
+	damped := plain
+	damped.Damp = func(damping, _ []float64) { floats.AddConst(eta/2, damping) }
+	for _, c := range []struct {
+		General
+		eta float64
+	}{{plain, eta}, {preconditioned, eta}, {damped, eta / 2}} {
+		s, got := c.newSystem(cols), make([]float64, cols)
 		s.evaluate(got)
-		s.step(got, eta, Accuracy{1e-12, 1000})
+		s.step(got, c.eta, Accuracy{1e-12, 1000})
 		if !floats.EqualApprox(got, want, 1e-10) {
 			t.Errorf("step = %v, want %v", got, want)
 		}

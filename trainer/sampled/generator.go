@@ -41,6 +41,7 @@ const saturation = 19.1
 // it is saturated: exactly 0 or 1, with no derivatives to carry.
 type column struct {
 	noise []float64
+	alpha float64
 	ones  []int32
 	live  []liveFeature
 }
@@ -51,7 +52,7 @@ type liveFeature struct {
 }
 
 func (c *column) generate(alpha, beta float64) {
-	c.ones, c.live = c.ones[:0], c.live[:0]
+	c.alpha, c.ones, c.live = alpha, c.ones[:0], c.live[:0]
 	for k, z := range c.noise {
 		switch a := alpha * (z - beta); {
 		case a < -saturation:

@@ -6,24 +6,26 @@ import (
 	"gonum.org/v1/gonum/floats"
 )
 
-// preconditioner inverts the 3×3 blocks of JᵀJ + ηI that join the w, α and β of
+// preconditioner inverts the 3×3 blocks of the damped JᵀJ that join the w, α and β of
 // one feature, as far as the same blocks of J give them. With α near 1000 the
 // columns of J differ in size by a factor of a million or more, nearly all of it
 // within these blocks.
-func (g *game) preconditioner(eta float64) func(dst, r []float64) {
+func (g *game) preconditioner(damping []float64) func(dst, r []float64) {
 	diagonal := make([]float64, g.q+1)
 	g.data.Diagonal(diagonal, g.realCurvature)
 	biasCurvature := diagonal[g.q] + floats.Sum(g.curvature)
 	gradient := g.theta(g.spammerGradient)
 	zetaSquared := g.zeta * g.zeta
-	zetaNorm := 4*zetaSquared*floats.Dot(gradient, gradient) + eta
+	zetaNorm := 4*zetaSquared*floats.Dot(gradient, gradient) + damping[g.last()]
 
 	blocks := make([]triangle, g.q)
 	for j := range blocks {
 		learner, spammer := g.featureHessian(j, &g.learner), g.featureHessian(j, &g.spammer)
 		learner[0][0] += diagonal[j] + g.penalty
-		root := math.Sqrt(eta)
-		block := triangle{{root, 0, 0}, {0, root, 0}, {0, 0, root}}
+		var block triangle
+		for i, eta := range [...]float64{damping[j], g.theta(damping)[2*j], g.theta(damping)[2*j+1]} {
+			block[i][i] = math.Sqrt(eta)
+		}
 		block.addRow(learner[0])
 		for i := 1; i < 3; i++ {
 			floats.AddScaled(learner[i][:], -zetaSquared, spammer[i][:])
@@ -37,7 +39,7 @@ func (g *game) preconditioner(eta float64) func(dst, r []float64) {
 		for j := range blocks {
 			dst[j], to[2*j], to[2*j+1] = blocks[j].solve(r[j], from[2*j], from[2*j+1])
 		}
-		dst[g.q] = r[g.q] / (biasCurvature*biasCurvature + eta)
+		dst[g.q] = r[g.q] / (biasCurvature*biasCurvature + damping[g.q])
 		dst[g.last()] = r[g.last()] / zetaNorm
 	}
 }

@@ -19,7 +19,8 @@
 // spammer's best response, and depends on the start. Start reports the
 // spammer's loss so that this can be seen.
 //
-// Unlike the paper's, the margins have a bias, which is not penalised.
+// Two things are not the paper's: the margins have a bias, which is not
+// penalised, and by default each feature has a damping of its own.
 package sampled
 
 import (
@@ -44,6 +45,9 @@ type Settings struct {
 	Starts  int     // each has its own β⁰ and ζ⁰; 0 means 1
 	Seed    uint64
 	Solver  lm.Settings
+	// UniformDamping damps every unknown by η alone, exactly as the paper does.
+	// With many generated rows that often stalls; see damp.
+	UniformDamping bool
 }
 
 // Result is the chosen start's answer: the one with the lowest F among those
@@ -98,7 +102,7 @@ func Fit(ctx context.Context, x *sparse.Matrix, positive []bool, scale []float64
 	for i := range max(1, settings.Starts) {
 		rng.Shuffle(len(spam), func(a, b int) { spam[a], spam[b] = spam[b], spam[a] })
 		point := g.startingPoint(spam[:min(subsetSize, len(spam))], firstZetas[i%len(firstZetas)])
-		r.Starts = append(r.Starts, g.solve(ctx, point, settings.Solver))
+		r.Starts = append(r.Starts, g.solve(ctx, point, settings))
 		if err := ctx.Err(); err != nil {
 			return Result{}, err
 		}
@@ -151,8 +155,12 @@ func (g *game) startingPoint(rows []int, zeta float64) []float64 {
 	return point
 }
 
-func (g *game) solve(ctx context.Context, point []float64, settings lm.Settings) Start {
-	report := lm.Solve(ctx, g.problem(), point, settings)
+func (g *game) solve(ctx context.Context, point []float64, settings Settings) Start {
+	problem := g.problem()
+	if !settings.UniformDamping {
+		problem.Damp = g.damp
+	}
+	report := lm.Solve(ctx, problem, point, settings.Solver)
 	return Start{
 		Weights:     point[:g.q:g.q],
 		Bias:        point[g.q],

@@ -43,6 +43,21 @@ func TestFitReachesARootAtAThousandWords(t *testing.T) {
 	}
 }
 
+func TestBothDampingsReachARoot(t *testing.T) {
+	x, positive := synthetic.Zipf(1, 200, 60, 15)
+	var losses []float64
+	for _, uniform := range []bool{false, true} {
+		r, err := Fit(t.Context(), x, positive, nil, Settings{Penalty: 1, Share: 0.1, UniformDamping: uniform})
+		if err != nil || r.Solver.Status != lm.Converged {
+			t.Errorf("with uniform damping %v it %v: %v", uniform, r.Solver.Status, err)
+		}
+		losses = append(losses, r.LearnerLoss)
+	}
+	if losses[0] == losses[1] {
+		t.Error("the setting changed nothing")
+	}
+}
+
 func TestStartImitatesTheGivenRows(t *testing.T) {
 	const generated = 2000
 	x, positive := synthetic.Zipf(1, 50, 30, 10)
