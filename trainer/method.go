@@ -28,6 +28,9 @@ type method struct {
 var methods = []method{
 	{name: "anchored", fit: fitAnchored, tuned: true},
 	{name: "logreg", fit: fitLogistic},
+	{name: "sampled", fit: fitSampled},
+	{name: "stackelberg", fit: fitStackelberg},
+	{name: "least-squares", fit: fitLeastSquares},
 }
 
 // Methods lists the training methods, the default first.
