@@ -42,6 +42,7 @@ func newRootCommand() *cobra.Command {
 		newForgetCommand(site),
 		newImportsCommand(site),
 		newLearnCommand(site),
+		newReproduceCommand(site),
 		newTrainCommand(site),
 		newModelsCommand(site),
 		newRollbackCommand(site),
