@@ -29,7 +29,7 @@ func listenOn(socket string) string {
 // Each fault is judged by Postfix itself, and mended with the commands that doctor prints.
 func TestDoctorFindsFaultsAndItsFixesWork(t *testing.T) {
 	machine := bootWithPackage(t)
-	machine.run("cp -a /etc/postfix/main.cf /etc/postfix/master.cf " + configFile + " /root")
+	machine.run(scanLocalMail + "; cp -a /etc/postfix/main.cf /etc/postfix/master.cf " + configFile + " /root")
 	for _, c := range []struct{ name, breakage, finding, byHand string }{
 		{name: "relative path without chroot", breakage: unchroot},
 		{name: "absolute path without chroot", breakage: unchroot + "postconf -e smtpd_milters=unix:/var/spool/postfix/pessimilter/milter.sock"},

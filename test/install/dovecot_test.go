@@ -25,6 +25,9 @@ END
 cat >/etc/dovecot/local.conf <<END
 ssl = no
 mail_location = maildir:~/Maildir
+protocol lda {
+  mail_plugins = sieve
+}
 namespace inbox {
   mailbox Rubbish {
     special_use = \Trash
@@ -117,8 +120,8 @@ func TestMovesInDovecotTeachTheRunningDaemon(t *testing.T) {
 	}
 
 	t.Log("flagged mail is filed into Junk, which teaches nothing")
-	h.run("sed -i 's/#sieve_before/sieve_before/' /etc/dovecot/conf.d/99-pessimilter.conf")
-	h.run(`(echo 'X-Spam-Flag: YES'; cat /mnt/clone/demo/mail/ham.eml) | /usr/lib/dovecot/dovecot-lda -o mail_plugins=sieve -d alice`)
+	h.run("sed -i 's/#sieve_before/sieve_before/' /etc/dovecot/conf.d/99-pessimilter.conf; systemctl restart dovecot")
+	h.run(`(echo 'X-Spam-Flag: YES'; cat /mnt/clone/demo/mail/ham.eml) | /usr/lib/dovecot/dovecot-lda -d alice`)
 	h.expect("doveadm search -u alice mailbox Junk header Message-ID demo-ham | wc -l", "1")
 	expectLabels("a delivery to Junk", 2, 2)
 }

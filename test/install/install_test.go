@@ -12,8 +12,9 @@ import (
 )
 
 const (
-	configFile  = "/etc/pessimilter/pessimilter.toml"
-	daemonsUser = "ps -o user:20= -p $(systemctl show -P MainPID pessimilter)"
+	configFile    = "/etc/pessimilter/pessimilter.toml"
+	scanLocalMail = "postconf -e 'non_smtpd_milters = $smtpd_milters'"
+	daemonsUser   = "ps -o user:20= -p $(systemctl show -P MainPID pessimilter)"
 )
 
 func TestDebianPackageFromInstallationToPurge(t *testing.T) {
@@ -66,6 +67,7 @@ func TestSandboxAllowsWhatTheDaemonAndTheTrainerDo(t *testing.T) {
 	}
 
 	t.Log("a message so large that it waits on disk")
+	h.run(scanLocalMail + "; systemctl restart postfix@-")
 	h.run(`(cat /mnt/clone/demo/mail/spam.eml; yes 'Click here now to claim your free pills!' | head -n 30000) >/root/large.eml
 		rm -f ~alice/Maildir/new/*; sendmail alice@example.test </root/large.eml`)
 	harness.WaitFor(t, "the large message", func() bool { _, err := h.try("cat ~alice/Maildir/new/*"); return err == nil })
