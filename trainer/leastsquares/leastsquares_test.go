@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"syscall"
 	"testing"
 
 	"gonum.org/v1/gonum/diff/fd"
@@ -79,48 +80,68 @@ func TestUnseenFeaturesGetNoWeight(t *testing.T) {
 	}
 }
 
-// BenchmarkSolvers uses the sparse sizes of the authors' slides, with twice as
-// many features as rows and γ = 0.1, and two smaller ones. The dense route is
-// left out where it would take many minutes.
+// uniformData returns rows with twice as many features, evenly scattered, and random labels.
+func uniformData(b *testing.B, rows int, density float64) *linear.Data {
+	rng := rand.New(rand.NewPCG(1, 1))
+	x, row := sparse.New(2*rows), make([]int32, int(density*float64(2*rows)))
+	positive := make([]bool, rows)
+	for i := range positive {
+		for k := range row {
+			row[k] = rng.Int32N(int32(x.Cols()))
+		}
+		slices.Sort(row)
+		x.AppendRow(slices.Compact(row))
+		positive[i] = rng.IntN(2) == 0
+	}
+	data, err := linear.New(x, positive, nil)
+	if err != nil {
+		b.Fatal(err)
+	}
+	return data
+}
+
+// BenchmarkSolvers uses the sparse sizes of the authors' slides, and a smaller one
+// at which the dense route is bearable. Their γ = 0.1 makes a very well
+// conditioned problem, so there is a harder one too.
 func BenchmarkSolvers(b *testing.B) {
 	for _, density := range []float64{0.01, 0.001} {
-		for _, rows := range []int{500, 1500, 5000, 10000, 15000} {
-			rng := rand.New(rand.NewPCG(1, 1))
-			x, row := sparse.New(2*rows), make([]int32, int(density*float64(2*rows)))
-			positive := make([]bool, rows)
-			for i := range positive {
-				for k := range row {
-					row[k] = rng.Int32N(int32(x.Cols()))
+		for _, rows := range []int{1000, 5000, 10000, 15000} {
+			data := uniformData(b, rows, density)
+			for _, cost := range []float64{0.1, 500} {
+				p := newGame(data, Settings{Cost: cost, Goal: -2}).problem()
+				name := fmt.Sprintf("density=%g/%dx%d/cost=%g/", density, rows, 2*rows, cost)
+				for _, solver := range solvers {
+					b.Run(name+solver.name, func(b *testing.B) {
+						var s Solution
+						loopOnCPU(b, func() { s = solver.solve(b.Context(), p, Accuracy{}) })
+						b.ReportMetric(float64(s.Products), "products")
+						b.ReportMetric(objective(p, s.Point), "minimum")
+					})
 				}
-				slices.Sort(row)
-				x.AppendRow(slices.Compact(row))
-				positive[i] = rng.IntN(2) == 0
-			}
-			data, err := linear.New(x, positive, nil)
-			if err != nil {
-				b.Fatal(err)
-			}
-			p := newGame(data, Settings{Cost: 0.1, Goal: -2}).problem()
-			name := fmt.Sprintf("density=%g/%dx%d/", density, rows, 2*rows)
-			for _, solver := range solvers {
-				b.Run(name+solver.name, func(b *testing.B) {
-					var s Solution
-					for b.Loop() {
-						s = solver.solve(b.Context(), p, Accuracy{})
-					}
-					b.ReportMetric(float64(s.Products), "products")
-					b.ReportMetric(objective(p, s.Point), "minimum")
-				})
-			}
-			if rows <= 1500 {
-				b.Run(name+"Dense", func(b *testing.B) {
-					var minimum float64
-					for b.Loop() {
-						minimum = denseMinimum(b, p)
-					}
-					b.ReportMetric(minimum, "minimum")
-				})
+				if rows == 1000 && density == 0.01 {
+					b.Run(name+"Dense", func(b *testing.B) {
+						var minimum float64
+						loopOnCPU(b, func() { minimum = denseMinimum(b, p) })
+						b.ReportMetric(minimum, "minimum")
+					})
+				}
 			}
 		}
 	}
+}
+
+// loopOnCPU also reports CPU time, which does not depend on how many cores a solver uses.
+func loopOnCPU(b *testing.B, work func()) {
+	used := func() int64 {
+		var usage syscall.Rusage
+		if err := syscall.Getrusage(syscall.RUSAGE_SELF, &usage); err != nil {
+			b.Fatal(err)
+		}
+		return usage.Utime.Nano() + usage.Stime.Nano()
+	}
+	start := used()
+	for b.Loop() {
+		work()
+	}
+	b.ReportMetric(float64(used()-start)/1e6/float64(b.N), "CPU-ms/op")
 }

@@ -31,12 +31,15 @@ const (
 	plotTop, plotBottom = 12, 284
 )
 
-// maxMarkers is the most points of a series that are marked one by one.
+// maxMarkers is the longest series of a chart whose points are marked one by one.
 const maxMarkers = 40
 
 // palette stays distinct under the common kinds of colour blindness. Most of it
 // is Okabe and Ito's.
-var palette = [...]string{"#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#332288", "#882255", "#999933", "#000000"}
+var palette = [...]string{
+	"#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9",
+	"#332288", "#882255", "#999933", "#000000", "#888888", "#44aa99",
+}
 
 // drawing is a Chart in view-box coordinates, for the template.
 type drawing struct {
@@ -58,8 +61,10 @@ type marker struct {
 
 func (c Chart) draw() drawing {
 	var xs, ys []float64
+	marked := true
 	for _, s := range c.Series {
 		xs, ys = append(xs, s.X...), append(ys, s.Y...)
+		marked = marked && len(s.X) <= maxMarkers
 	}
 	horizontal, vertical := c.X.fit(xs, plotLeft, plotRight), c.Y.fit(ys, plotBottom, plotTop)
 	d := drawing{Chart: c, XTicks: horizontal.ticks(), YTicks: vertical.ticks()}
@@ -75,7 +80,7 @@ func (c Chart) draw() drawing {
 			}
 			fmt.Fprintf(&path, "%c%g %g", pen, x, y)
 			pen = 'L'
-			if len(s.X) <= maxMarkers {
+			if marked || len(s.X) == 1 {
 				l.Markers = append(l.Markers, marker{x, y, fmt.Sprintf("%s: %s, %s", s.Name, c.X.label(s.X[k]), c.Y.label(s.Y[k]))})
 			}
 		}
