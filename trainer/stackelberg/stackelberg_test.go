@@ -128,3 +128,19 @@ func TestRefusesWhatItCannotFit(t *testing.T) {
 		t.Error("accepted too few labels")
 	}
 }
+
+func BenchmarkFit(b *testing.B) {
+	x, positive := synthetic.Zipf(1, 100000, 200000, 150)
+	scale := make([]float64, x.Rows())
+	for i := range scale {
+		scale[i] = 1 / math.Sqrt(float64(len(x.Row(i))+10))
+	}
+	for b.Loop() {
+		r, err := Fit(b.Context(), x, positive, scale, Settings{Penalty: 0.1, Cost: 1000})
+		if err != nil || r.Solver.Status != lm.Converged {
+			b.Fatal(err, r.Solver.Status)
+		}
+		b.ReportMetric(float64(r.Solver.Steps), "steps")
+		b.ReportMetric(float64(r.Solver.Products), "products")
+	}
+}
