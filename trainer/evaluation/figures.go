@@ -72,21 +72,12 @@ func (spam scores) missedAt(falsePositiveRate float64, ham scores) Share {
 func measure(ham, spam, allHam scores) Figures {
 	counts := trainer.Measure(ham.sorted, spam.sorted)
 	figures := Figures{Ham: counts.Ham, Spam: counts.Spam, FalsePositives: counts.FalsePositives, Missed: counts.Missed,
-		UnsureHam: ham.unsure, UnsureSpam: spam.unsure, P4: Share(math.NaN()), AreaAbove: Share(math.NaN()),
+		UnsureHam: ham.unsure, UnsureSpam: spam.unsure, P4: Share(counts.P4()), AreaAbove: Share(math.NaN()),
 		MissedStrict: spam.missedAt(strictRate, allHam), MissedLenient: spam.missedAt(lenientRate, allHam)}
 	if counts.Ham > 0 && counts.Spam > 0 {
-		figures.P4, figures.AreaAbove = Share(p4(counts)), Share(counts.AreaAbove)
+		figures.AreaAbove = Share(counts.AreaAbove)
 	}
 	return figures
-}
-
-// p4 is the harmonic mean of precision, recall, specificity and negative predictive value.
-func p4(f trainer.Figures) float64 {
-	caught, passed := float64(f.Spam-f.Missed), float64(f.Ham-f.FalsePositives)
-	if caught*passed == 0 {
-		return 0
-	}
-	return 4 * caught * passed / (4*caught*passed + (caught+passed)*float64(f.FalsePositives+f.Missed))
 }
 
 // Point is one threshold on the trade-off curve.
