@@ -1,6 +1,10 @@
 package filter
 
-import "github.com/cespare/xxhash/v2"
+import (
+	"slices"
+
+	"github.com/cespare/xxhash/v2"
+)
 
 // maxUnknown bounds the memory for telling unknown tokens apart. Past it, each use counts.
 const maxUnknown = 1 << 15
@@ -54,10 +58,18 @@ func (b *builder) add(token []byte, place Place) {
 	}
 	d.Places[index] |= place
 	if place&InText != 0 {
-		d.Text = append(d.Text, index)
+		d.Text = appendDoubling(d.Text, index)
 	} else if place == InHidden {
-		d.Hidden = append(d.Hidden, index)
+		d.Hidden = appendDoubling(d.Hidden, index)
 	}
+}
+
+// appendDoubling leaves a fifth of the garbage that append does on a text of megabytes.
+func appendDoubling(text []int32, index int32) []int32 {
+	if len(text) == cap(text) {
+		text = slices.Grow(text, len(text))
+	}
+	return append(text, index)
 }
 
 // isNew reports whether this is the first use of an unknown token.
@@ -95,7 +107,7 @@ func (b *builder) endLine(place Place) {
 		text = &b.document.Hidden
 	}
 	if len(*text) > 0 && (*text)[len(*text)-1] != LineEnd {
-		*text = append(*text, LineEnd)
+		*text = appendDoubling(*text, LineEnd)
 	}
 }
 

@@ -42,6 +42,9 @@ func NewScanner(options Options) *Scanner { return &Scanner{tokenizer: NewTokeni
 // Judge scores a whole message with any line ends. It cannot fail.
 func (s *Scanner) Judge(model *Model, raw []byte) Result {
 	result, _ := s.judge(model, raw)
+	if len(raw) > maxKeptBuffer {
+		s.tokenizer.document.Text, s.tokenizer.document.Hidden = nil, nil
+	}
 	return result
 }
 

@@ -37,9 +37,7 @@ func parseColour(value []byte, attribute bool) (colour, bool) {
 	if len(value) == 0 {
 		return 0, false
 	}
-	if attribute {
-		value = bytes.TrimSpace(lowerInPlace(value))
-	}
+	value = bytes.TrimSpace(value)
 	if name, arguments, ok := bytes.Cut(value, []byte{'('}); ok {
 		return parseColourFunction(name, arguments), true
 	}

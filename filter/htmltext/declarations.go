@@ -66,12 +66,12 @@ func (d *declarations) override(later *declarations) {
 	d.forcing = false
 }
 
-// parse reads a declaration list, which it may rewrite.
+// parse reads a lower-case declaration list, which it may rewrite.
 func (d *declarations) parse(css []byte) {
 	if len(css) == 0 {
 		return
 	}
-	for declaration := range bytes.SplitSeq(dropComments(lowerInPlace(css)), []byte{';'}) {
+	for declaration := range bytes.SplitSeq(dropComments(css), []byte{';'}) {
 		if name, value, ok := bytes.Cut(declaration, []byte{':'}); ok {
 			value, _, d.forcing = bytes.Cut(value, []byte{'!'})
 			d.declare(bytes.TrimSpace(name), bytes.TrimSpace(value))

@@ -6,7 +6,6 @@ package htmltext
 import (
 	"bytes"
 
-	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 )
 
@@ -34,6 +33,7 @@ type Page struct {
 	link       openLink
 	targets    []byte // of links, waiting for the end of the word
 	interrupt  bool   // markup came since the last text
+	written    bool   // some text that is not blank
 	lateRules  bool   // a style sheet came after text that it may govern
 }
 
@@ -55,42 +55,35 @@ func (p *Page) Render(source []byte) {
 func (p *Page) pass(source []byte, collectRules bool) {
 	p.Shown, p.Hidden, p.Links, p.Tags, p.targets = p.Shown[:0], p.Hidden[:0], p.Links[:0], p.Tags[:0], p.targets[:0]
 	p.Captions, p.Looks = p.Captions[:0], p.Looks[:0]
-	p.SplitWords, p.link, p.interrupt, p.lateRules = 0, openLink{}, false, false
+	p.SplitWords, p.link, p.interrupt, p.written, p.lateRules = 0, openLink{}, false, false, false
 	p.stack.reset()
-	tokenizer := html.NewTokenizer(bytes.NewReader(source))
+	input := lexer{rest: source}
+	var lower shortName
 	for {
-		switch tokenizer.Next() {
-		case html.ErrorToken:
+		switch kind, data := input.next(&p.attributes); kind {
+		case endOfPage:
 			p.closeLink()
 			p.endWord('\n')
 			return
-		case html.TextToken:
-			switch text := tokenizer.Text(); p.stack.top().tag {
+		case textToken:
+			switch p.stack.top().tag {
 			case atom.Script, atom.Title:
 			case atom.Style:
-				if collectRules && p.sheet.add(text) && len(bytes.TrimSpace(p.Shown)) > 0 {
+				if collectRules && p.sheet.add(bytes.ToLower(data)) && p.written {
 					p.lateRules = true
 				}
 			default:
-				p.writeText(text)
+				p.writeText(unescape(data))
 			}
-		case html.StartTagToken, html.SelfClosingTagToken:
-			name, more := tokenizer.TagName()
-			p.attributes = attributes{}
-			for more {
-				var key, value []byte
-				key, value, more = tokenizer.TagAttr()
-				p.attributes.set(key, value)
-			}
-			tag := atom.Lookup(name)
-			if tag == atom.Noscript || tag == atom.Noframes {
-				tokenizer.NextIsNotRawText() // mail clients run no scripts, so they show this
+		case startTag:
+			tag := atom.Lookup(lower.of(data))
+			if holdsRawText(tag) {
+				input.rawName = data
 			}
 			p.open(tag)
-		case html.EndTagToken:
-			name, _ := tokenizer.TagName()
-			p.close(atom.Lookup(name))
-		case html.CommentToken:
+		case endTag:
+			p.close(atom.Lookup(lower.of(data)))
+		case comment:
 			p.interrupt = true
 		}
 	}
@@ -156,16 +149,25 @@ func (p *Page) separate(tag atom.Atom) {
 }
 
 func (p *Page) writeText(text []byte) {
-	style := &p.stack.top().style
+	if bytes.IndexByte(text, 0) >= 0 {
+		text = bytes.ReplaceAll(text, []byte{0}, nil)
+	}
+	style, blank := &p.stack.top().style, skipSpace(text, 0) == len(text)
+	p.written = p.written || !blank
 	if style.hides() {
 		p.Hidden = append(p.Hidden, text...)
 		// Text in the background's colour still takes room, and blanks always part words.
-		if !style.gone && (!style.tiny() || len(bytes.TrimSpace(text)) == 0) {
+		if !style.gone && (!style.tiny() || blank) {
 			p.endWord(' ')
 		}
 		return
 	}
-	if len(text) == 0 {
+	if blank {
+		if style.preformatted && bytes.IndexByte(text, '\n') >= 0 {
+			p.endWord('\n')
+		} else if len(text) > 0 {
+			p.endWord(' ')
+		}
 		return
 	}
 	if last := len(p.Shown) - 1; p.interrupt && last > 0 && isLetter(p.Shown[last]) && isLetter(p.Shown[last-1]) && isLower(text[0]) {
@@ -173,7 +175,7 @@ func (p *Page) writeText(text []byte) {
 	}
 	p.interrupt = false
 	if len(p.targets) > 0 {
-		if end := bytes.IndexAny(text, " \t\n"); end >= 0 {
+		if end := bytes.IndexAny(text, " \t\r\n"); end >= 0 {
 			p.Shown = append(p.Shown, text[:end]...)
 			p.endWord(' ')
 			text = text[end:]
@@ -181,7 +183,7 @@ func (p *Page) writeText(text []byte) {
 	}
 	start := len(p.Shown)
 	p.Shown = append(p.Shown, text...)
-	p.link.visible = p.link.visible || len(bytes.TrimSpace(text)) > 0
+	p.link.visible = true
 	for added := p.Shown[start:]; !style.preformatted; {
 		at := bytes.IndexByte(added, '\n')
 		if at < 0 {

@@ -23,9 +23,9 @@ type sheet struct {
 
 func (s *sheet) reset() { s.rules = nil }
 
-// add reads a style sheet, which it may rewrite, and reports whether it held a rule that matters.
+// add reads a lower-case style sheet, which it may rewrite, and reports whether it held a rule that matters.
 func (s *sheet) add(css []byte) (added bool) {
-	css = dropComments(lowerInPlace(css))
+	css = dropComments(css)
 	for {
 		prelude, rest, ok := bytes.Cut(css, []byte{'{'})
 		if !ok {
@@ -114,10 +114,10 @@ func (s *sheet) apply(d *declarations, tag atom.Atom, attributes *attributes) {
 		}
 	}
 	match(0, nil)
-	for class := range bytes.FieldsSeq(lowerInPlace(attributes.class)) {
+	for class := range bytes.FieldsSeq(attributes.class) {
 		match('.', class)
 	}
 	if attributes.id != nil {
-		match('#', lowerInPlace(attributes.id))
+		match('#', attributes.id)
 	}
 }

@@ -30,39 +30,6 @@ func (s *style) hides() bool {
 	return s.gone || s.invisible || s.tiny() || s.opacity < faintest || s.ink.vanishesOn(s.paper)
 }
 
-// attributes are those of the current tag that bear on what is seen.
-type attributes struct {
-	style, class, id, href, alt, colour, background, size, align []byte
-	hidden, picture                                              bool
-}
-
-func (a *attributes) set(name, value []byte) {
-	switch string(name) {
-	case "style":
-		a.style = value
-	case "class":
-		a.class = value
-	case "id":
-		a.id = value
-	case "href":
-		a.href = value
-	case "alt":
-		a.alt = value
-	case "color", "text":
-		a.colour = value
-	case "bgcolor":
-		a.background = value
-	case "size":
-		a.size = value
-	case "align":
-		a.align = value
-	case "background":
-		a.picture = true
-	case "hidden":
-		a.hidden = true
-	}
-}
-
 // child returns the style of an element inside s: the tag's own, then its
 // attributes, the style sheet, and last the inline style.
 func (s style) child(tag atom.Atom, attributes *attributes, sheet *sheet) style {

@@ -5,6 +5,8 @@ package words
 import (
 	"bytes"
 	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // MaxLength is the longest word, in letters. Longer runs are encoded data.
@@ -28,9 +30,11 @@ type Disguises struct {
 type Splitter struct {
 	Disguises Disguises
 
-	ascii [MaxLength]byte
-	runes []rune
-	word  []byte
+	ascii       [MaxLength]byte
+	runes       []rune
+	word, spare []byte
+	composer    norm.Iter
+	classes     classCache
 }
 
 // wordByte maps the ASCII bytes of a word to what stands for them, and others to 0.

@@ -19,6 +19,20 @@ const (
 	symbol // a word by itself: currency signs and emoji
 )
 
+// classCache spares the searches in Unicode's tables, since a text repeats few characters.
+type classCache [1024]struct {
+	r     rune
+	class class
+}
+
+func (c *classCache) of(r rune) class {
+	entry := &c[uint32(r)%uint32(len(c))]
+	if entry.r != r {
+		entry.r, entry.class = r, classify(r)
+	}
+	return entry.class
+}
+
 func classify(r rune) class {
 	switch {
 	case r < utf8.RuneSelf:
@@ -57,7 +71,7 @@ func (s *Splitter) splitUnicode(text []byte, sink Sink) int {
 word:
 	for at < len(text) {
 		r, size := utf8.DecodeRune(text[at:])
-		switch kind := classify(r); {
+		switch kind := s.classes.of(r); {
 		case kind == invisible:
 			// Soft hyphens are honest, and so are joiners outside the European alphabets.
 			gap = gap || r != 0xAD && len(s.runes) > 0 && s.runes[len(s.runes)-1] < 0x530
@@ -105,11 +119,19 @@ word:
 		}
 	}
 	if marked {
-		sink.Word(norm.NFC.Bytes(s.word))
-	} else {
-		sink.Word(s.word)
+		s.compose()
 	}
+	sink.Word(s.word)
 	return at
+}
+
+// compose puts the word into Unicode's composed form, without allocating as norm.NFC.Bytes does.
+func (s *Splitter) compose() {
+	s.spare = s.spare[:0]
+	for s.composer.Init(norm.NFC, s.word); !s.composer.Done(); {
+		s.spare = append(s.spare, s.composer.Next()...)
+	}
+	s.word, s.spare = s.spare, s.word
 }
 
 // isOverlay holds for the marks that underline or strike a letter without changing it.
@@ -121,7 +143,7 @@ func (s *Splitter) splitPairs(text []byte, sink Sink) int {
 	at, pairs := 0, 0
 	for at < len(text) {
 		r, size := utf8.DecodeRune(text[at:])
-		kind := classify(r)
+		kind := s.classes.of(r)
 		if kind != unspaced && kind != mark && kind != invisible {
 			break
 		}
