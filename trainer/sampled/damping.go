@@ -6,7 +6,7 @@ import "gonum.org/v1/gonum/floats"
 //
 // Where β sits between two noise values, that feature's equations are almost
 // flat, and under one η its step is huge. The line search must then shorten the
-// step of every feature, and ‖Φ‖² stalls for hundreds of steps. The classical
+// step of every feature, and ‖Φ‖² can stall for hundreds of steps. The classical
 // damping ‖Φ‖² keeps a step below ½; this applies it feature by feature, to the
 // relative change in α and to the change in tanh's argument. It vanishes at a
 // root, and changes neither Φ nor its roots, though it may lead to another one.

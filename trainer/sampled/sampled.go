@@ -46,7 +46,7 @@ type Settings struct {
 	Seed    uint64
 	Solver  lm.Settings
 	// UniformDamping damps every unknown by η alone, exactly as the paper does.
-	// With many generated rows that often stalls; see damp.
+	// That takes more steps, and can stall; see damp.
 	UniformDamping bool
 }
 
