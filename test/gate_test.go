@@ -163,20 +163,23 @@ func TestGateLetsDriftThrough(t *testing.T) {
 				site.learn("spam", mail["spam"]...)
 				site.wantPublished()
 			})
+			wrong := map[string][]string{}
 			for class, paths := range mail {
+				if misjudged := base.misjudged(class, paths); len(misjudged) > 0 {
+					wrong[class] = misjudged
+				}
+			}
+			for class, paths := range wrong {
 				t.Run(first+"/"+folder+"/misjudged_"+class, func(t *testing.T) {
 					site := base.copyFor(t)
-					if wrong := site.misjudged(class, paths); len(wrong) > 0 {
-						site.learn(class, wrong...)
-						site.wantPublished()
-					}
+					site.learn(class, paths...)
+					site.wantPublished()
 				})
 			}
 			t.Run(first+"/"+folder+"/one_by_one", func(t *testing.T) {
 				site := base.copyFor(t)
-				for class, paths := range mail {
-					wrong := site.misjudged(class, paths)
-					for _, path := range wrong[:min(len(wrong), 12)] {
+				for class, paths := range wrong {
+					for _, path := range paths[:min(len(paths), 12)] {
 						site.learn(class, path)
 					}
 				}

@@ -16,7 +16,7 @@ const (
 
 	// A batch of MinBatch labels or more is suspect if this share is typical of the other class.
 	suspectSpamShare = 0.1
-	suspectHamShare  = 0.25
+	suspectHamShare  = 0.2
 
 	// The suspect batches must hold this share of the other class, within these bounds, to matter.
 	materialShare             = 0.02
@@ -43,22 +43,28 @@ func typicalScores(ham, spam []float64) (typicalHam, typicalSpam float64) {
 
 // Audit returns the batches that seem to have the wrong class, or none if the labels pass.
 func (g *Gate) Audit() []Finding {
-	suspects := slices.DeleteFunc(g.disputed(), func(f Finding) bool {
-		share := suspectHamShare
-		if f.Spam {
-			share = suspectSpamShare
+	disputed, contrary := g.disputed(), map[bool]float64{}
+	for _, batch := range disputed {
+		if batch.suspicion() >= 1 {
+			contrary[batch.Spam] += float64(batch.Contrary)
 		}
-		return f.Messages < MinBatch || float64(f.Contrary) < share*float64(f.Messages)
-	})
-	contrary := map[bool]float64{}
-	for _, suspect := range suspects {
-		contrary[suspect.Spam] += float64(suspect.Contrary)
 	}
 	ham, spam := g.data.Count()
-	if contrary[true] < material(ham) && contrary[false] < material(spam) {
-		return nil
+	mistaken := map[bool]bool{true: contrary[true] >= material(ham), false: contrary[false] >= material(spam)}
+	// Once there is a mistake, less evidence is needed to name its other pieces.
+	return slices.DeleteFunc(disputed, func(f Finding) bool { return !mistaken[f.Spam] || f.suspicion() < 0.5 })
+}
+
+// suspicion is 1 or more for a suspect batch.
+func (f Finding) suspicion() float64 {
+	share := float64(f.Contrary) / float64(f.Messages)
+	switch {
+	case f.Messages < MinBatch:
+		return 0
+	case f.Spam:
+		return share / suspectSpamShare
 	}
-	return suspects
+	return share / suspectHamShare
 }
 
 func material(classSize int) float64 {
