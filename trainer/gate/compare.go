@@ -14,14 +14,19 @@ const (
 	moreMissed         = 0.15
 )
 
+// Contrary labels can be to blame from this share of their class on. Honest mail
+// of a new kind has fewer.
+const blameShare, minBlame = 0.005, 3
+
 // fewestShared is how many messages of a class make a comparison.
 const fewestShared = 20
 
 // Comparison holds both models' figures on the same mail, which neither had learned.
 type Comparison struct {
 	Live, Candidate trainer.Figures
-	// Disputed lists the batches that hold any message typical of the other class.
-	// Without one, and with the same settings, a worse candidate only shows that the mail got harder.
+	// Disputed lists the batches with messages typical of the other class, if those are
+	// enough to blame. Without one, and with the same settings, a worse candidate only
+	// shows that the mail got harder.
 	Disputed []Finding
 }
 
@@ -29,7 +34,17 @@ type Comparison struct {
 func (g *Gate) Compare(candidate []trainer.HeldOut) Comparison {
 	liveHam, ham := g.pairs(candidate, false)
 	liveSpam, spam := g.pairs(candidate, true)
-	return Comparison{trainer.Measure(liveHam, liveSpam), trainer.Measure(ham, spam), g.disputed()}
+	return Comparison{trainer.Measure(liveHam, liveSpam), trainer.Measure(ham, spam), g.blamed()}
+}
+
+func (g *Gate) blamed() []Finding {
+	disputed, contrary := g.disputed(), map[bool]float64{}
+	for _, batch := range disputed {
+		contrary[batch.Spam] += float64(batch.Contrary)
+	}
+	ham, spam := g.data.Count()
+	sizes := map[bool]float64{false: float64(ham), true: float64(spam)}
+	return slices.DeleteFunc(disputed, func(f Finding) bool { return contrary[f.Spam] < max(minBlame, blameShare*sizes[f.Spam]) })
 }
 
 // pairs returns both models' sorted scores of one class. It takes vetted labels. If the
