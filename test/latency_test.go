@@ -29,6 +29,9 @@ func BenchmarkAddedLatency(b *testing.B) {
 				for b.Loop() {
 					filtered, plain = append(filtered, timeSession(b, with, raw)), append(plain, timeSession(b, without, raw))
 				}
+				if scanned := daemon.Metric("pessimilter_scan_seconds_count"); int(scanned) != len(filtered) {
+					b.Fatalf("%v of %d messages were scanned", scanned, len(filtered))
+				}
 				b.ReportMetric(0, "ns/op")
 				b.ReportMetric(medianMilliseconds(plain), "plain-ms")
 				b.ReportMetric(medianMilliseconds(filtered)-medianMilliseconds(plain), "added-ms")
