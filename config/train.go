@@ -13,6 +13,7 @@ type Train struct {
 
 	ChooseSettings bool    `toml:"choose_settings" doc:"Choose the settings below from the site's own mail. If false, those left at 0 take fixed starting values."`
 	Strength       float64 `toml:"strength" doc:"How much spam that the modelled spammer has edited counts, against real spam; about 0.03. 0 lets the trainer choose."`
+	Price          float64 `toml:"price" doc:"What an edit costs the modelled spammer; about 0.25. The lower, the more it edits. 0 lets the trainer choose."`
 	Forgery        float64 `toml:"forgery" doc:"How much spam with a forged header counts, against real spam; about 0.3. 0 lets the trainer choose."`
 	Bound          float64 `toml:"bound" doc:"Weight past which a token's penalty grows steeply; about 1.5. 0 lets the trainer choose."`
 
@@ -37,7 +38,7 @@ func (t Train) validate(v *validator) {
 		key   string
 		value float64
 	}{
-		{"strength", t.Strength}, {"forgery", t.Forgery}, {"bound", t.Bound},
+		{"strength", t.Strength}, {"price", t.Price}, {"forgery", t.Forgery}, {"bound", t.Bound},
 		{"penalty_word", t.PenaltyWord}, {"penalty_subject", t.PenaltySubject}, {"penalty_link", t.PenaltyLink},
 		{"penalty_sender", t.PenaltySender}, {"penalty_header", t.PenaltyHeader}, {"penalty_structure", t.PenaltyStructure},
 	} {

@@ -45,7 +45,6 @@ func (c calibration) apply(x []float64) ([]float32, filter.Scoring) {
 	}
 }
 
-
 func calibrate(folds []heldOutFold, final []float64, falsePositiveRate float64) (calibration, error) {
 	c := calibration{pointsPerMargin: 1, threshold: filter.Threshold}
 	ham, spam := byClass(scoreHeldOut(folds, c, false), func(s *HeldOut) float64 { return s.Whole })

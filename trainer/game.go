@@ -12,10 +12,9 @@ import (
 )
 
 const (
-	// The spammer: its price of an edit, the words that it adds for nothing, and the share that it keeps.
-	editPrice     = 0.3
+	// The words that the spammer adds for nothing, and the share of its own that it keeps.
 	freeAdditions = 15
-	freeKeep      = 0.99
+	freeKeep      = 0.97
 
 	// Each message also teaches through excerpts of 2 to longestExcerpt words, since passages are judged alone.
 	excerpts       = 4
@@ -43,6 +42,7 @@ type board struct {
 	set             *trainingSet
 	whole, excerpts [2]*rowBuilder // by class
 	forged          *rowBuilder    // excerpts of spam under the header of a ham
+	edited          *rowBuilder    // the spam that the spammer edits; half of it has such a header
 	worstHam        *rowBuilder    // filled once there are weights to find them by
 	spammer         *anchored.Follower
 	shape, centre   []float64 // of the penalty
@@ -56,7 +56,7 @@ func newPlainBoard(set *trainingSet) *board {
 		return builder
 	}
 	b := &board{set: set, whole: [2]*rowBuilder{rows(false), rows(true)}, excerpts: [2]*rowBuilder{rows(false), rows(true)},
-		forged: rows(true), worstHam: rows(false), shape: make([]float64, len(set.Tokens)), centre: make([]float64, len(set.Tokens))}
+		forged: rows(true), edited: rows(true), worstHam: rows(false), shape: make([]float64, len(set.Tokens)), centre: make([]float64, len(set.Tokens))}
 	for i := range set.Samples {
 		sample := &set.Samples[i]
 		b.whole[sample.class()].addWhole(&sample.Document, set.weights[i])
@@ -93,6 +93,12 @@ func newBoard(set *trainingSet) *board {
 			lastHam = other
 		}
 		forged := withForgedHeader(document, &lastHam.Document, set.kinds)
+		// Or the learner would answer the spammer's words by leaning on the header alone.
+		if b.forged.X.Rows()%2 == 0 {
+			b.edited.addWhole(&forged, set.weights[i])
+		} else {
+			b.edited.addWhole(document, set.weights[i])
+		}
 		b.forged.addPhrases(&forged, forged.Text, excerpt(forged.Text, filter.PassageWords, random), set.weights[i])
 	}
 	return b
@@ -112,7 +118,7 @@ func excerpt(text []int32, words int, random *rand.Rand) []filter.Phrase {
 
 // newSpammer may edit words only. It draws its free additions half as ham uses them, half evenly.
 func newSpammer(set *trainingSet) *anchored.Follower {
-	spammer := &anchored.Follower{Price: editPrice, Keep: slices.Repeat([]float64{1}, len(set.Tokens)), Add: make([]float64, len(set.Tokens))}
+	spammer := &anchored.Follower{Keep: slices.Repeat([]float64{1}, len(set.Tokens)), Add: make([]float64, len(set.Tokens))}
 	var words, uses float64
 	for id, kind := range set.kinds {
 		if kind.IsWord() && set.has(id) {
@@ -135,8 +141,10 @@ func (b *board) game(tuning Tuning) *anchored.Game {
 	}
 	game.Groups = []anchored.Group{{Rows: b.whole[0].Rows, Share: 1}, {Rows: b.whole[1].Rows, Share: 1}}
 	if b.spammer != nil {
+		spammer := *b.spammer
+		spammer.Price = tuning.Price
 		game.Groups = append(game.Groups,
-			anchored.Group{Rows: b.whole[1].Rows, Share: tuning.Strength, Follower: b.spammer},
+			anchored.Group{Rows: b.edited.Rows, Share: tuning.Strength, Follower: &spammer},
 			anchored.Group{Rows: b.excerpts[0].Rows, Share: hamExcerptShare},
 			anchored.Group{Rows: b.excerpts[1].Rows, Share: spamExcerptShare},
 			anchored.Group{Rows: b.forged.Rows, Share: tuning.Forgery},

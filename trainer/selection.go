@@ -102,14 +102,13 @@ func (s *selector) gradient(tuning Tuning, free []int, slopes [][]float64) []flo
 		problem.Gradient(phi, fold.x)
 		lm.SolveSymmetric(problem.Hessian, fold.adjoint, slopes[t], s.inner)
 		for _, i := range free {
-			// Φ is linear in each setting but the bound, and in that to the power −2, so one difference is exact.
-			other, power := tuning, 1.0
-			if other.values()[i] == &other.Bound {
-				power = -2
-			}
-			*other.values()[i] *= math.Pow(2, 1/power)
+			// ∂Φ/∂λ by a difference costs one gradient, against dozens of products for the solve.
+			const step = 1e-5
+			other := tuning
+			*other.values()[i] *= math.Exp(step)
 			fold.game(other).Problem().Gradient(moved, fold.x)
-			parts[t] = append(parts[t], -power*(floats.Dot(fold.adjoint, moved)-floats.Dot(fold.adjoint, phi)))
+			floats.Sub(moved, phi)
+			parts[t] = append(parts[t], -floats.Dot(fold.adjoint, moved)/step)
 		}
 	})
 	total := make([]float64, len(free))

@@ -16,7 +16,7 @@ import (
 	"pessimilter/trainer/lm"
 )
 
-var everySetting = []int{0, 1, 2, 3, 4, 5, 6, 7, 8}
+var everySetting = []int{0, 1, 2, 3, 4, 5, 6, 7, 8, 9}
 
 func TestGradientThroughTheOptimalityConditions(t *testing.T) {
 	ctx := context.Background()
@@ -34,7 +34,7 @@ func TestGradientThroughTheOptimalityConditions(t *testing.T) {
 		loss, _ := validationLoss(contests, s.train(ctx, tuning))
 		return loss
 	}, make([]float64, len(startingTuning.values())), &fd.Settings{Formula: fd.Central, Step: 1e-3})
-	if floats.Distance(got, want, 2) > 1e-4*floats.Norm(want, 2) {
+	if floats.Distance(got, want, 2) > 1e-3*floats.Norm(want, 2) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }

@@ -11,7 +11,8 @@ type Tuning struct {
 	Penalty  Penalties `json:"penalty"`
 	Bound    float64   `json:"bound"`    // the weight past which the penalty grows steeply
 	Strength float64   `json:"strength"` // the loss on a spam that the spammer edited, against a real one
-	Forgery  float64   `json:"forgery"`  // the same for a spam with a forged header
+	Price    float64   `json:"price"`    // of the spammer's edits: the lower, the more it makes
+	Forgery  float64   `json:"forgery"`  // the loss on a spam with a forged header, against a real one
 }
 
 // Penalties are the strengths of the L2 penalty, by kind of token.
@@ -29,13 +30,14 @@ var startingTuning = Tuning{
 	Penalty:  Penalties{Word: 0.006, Subject: 0.0025, Link: 0.015, Sender: 0.015, Header: 0.015, Structure: 0.01},
 	Bound:    1.5,
 	Strength: 0.03,
+	Price:    0.25,
 	Forgery:  0.3,
 }
 
 // values lists the settings, all of which are positive.
 func (t *Tuning) values() []*float64 {
 	p := &t.Penalty
-	return []*float64{&p.Word, &p.Subject, &p.Link, &p.Sender, &p.Header, &p.Structure, &t.Bound, &t.Strength, &t.Forgery}
+	return []*float64{&p.Word, &p.Subject, &p.Link, &p.Sender, &p.Header, &p.Structure, &t.Bound, &t.Strength, &t.Price, &t.Forgery}
 }
 
 // over fills the settings that are 0 from a base.

@@ -19,7 +19,7 @@ const (
 	bestWordsCost = 0.1
 	// wholeCost is that of the second contest, on the whole-message score alone:
 	// ham against spam with the best words added. `worst` and `edits` speak of that score.
-	wholeCost = 0.03
+	wholeCost = 0.05
 )
 
 // validation is held-out mail, clean and attacked.

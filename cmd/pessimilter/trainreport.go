@@ -14,7 +14,7 @@ func printTraining(out io.Writer, outcome *trainer.Outcome, took time.Duration) 
 	fmt.Fprintf(out, "Solver:    %s, residual %.2g (%s)\n", countOf(report.Steps, "step", "steps"), report.Residual, report.Stop)
 	if tuning := report.Tuning; tuning != nil {
 		penalty := tuning.Penalty
-		fmt.Fprintf(out, "Settings:  strength %.2g, forgery %.2g, bound %.2g\n", tuning.Strength, tuning.Forgery, tuning.Bound)
+		fmt.Fprintf(out, "Settings:  strength %.2g, price %.2g, forgery %.2g, bound %.2g\n", tuning.Strength, tuning.Price, tuning.Forgery, tuning.Bound)
 		fmt.Fprintf(out, "Penalties: word %.2g, subject %.2g, link %.2g, sender %.2g, header %.2g, structure %.2g\n",
 			penalty.Word, penalty.Subject, penalty.Link, penalty.Sender, penalty.Header, penalty.Structure)
 	}

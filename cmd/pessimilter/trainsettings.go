@@ -15,7 +15,7 @@ func (s *site) trainSettings() trainer.Settings {
 				Word: train.PenaltyWord, Subject: train.PenaltySubject, Link: train.PenaltyLink,
 				Sender: train.PenaltySender, Header: train.PenaltyHeader, Structure: train.PenaltyStructure,
 			},
-			Bound: train.Bound, Strength: train.Strength, Forgery: train.Forgery,
+			Bound: train.Bound, Strength: train.Strength, Price: train.Price, Forgery: train.Forgery,
 		},
 	}
 }
