@@ -14,12 +14,12 @@ import (
 // weighs hamCost times all spam, since it is the rare false positive that matters.
 const (
 	hamCost       = 10
-	paddedCost    = 0.1
-	forgedCost    = 0.02
-	bestWordsCost = 0.1
+	paddedCost    = 0.03
+	forgedCost    = 0.005
+	bestWordsCost = 0.03
 	// wholeCost is that of the second contest, on the whole-message score alone:
 	// ham against spam with the best words added. `worst` and `edits` speak of that score.
-	wholeCost = 0.05
+	wholeCost = 0.015
 )
 
 // validation is held-out mail, clean and attacked.
