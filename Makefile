@@ -51,11 +51,13 @@ package: export PACKAGE_VERSION = $(VERSION)
 package: export PACKAGE_ARCH = $(shell $(GO) env GOARCH)
 package: export PACKAGE_MAINTAINER = $(MAINTAINER)
 package: build
-	rm -rf dist/root
+	rm -rf dist/root dist/*.deb dist/*.rpm
 	$(MAKE) install PREFIX=/usr DESTDIR=dist/root
 	gzip -9n dist/root/usr/share/man/*/*
 	$(NATIVE) $(NFPM) package --config packaging/nfpm.yaml --packager deb --target dist
 	$(NATIVE) $(NFPM) package --config packaging/nfpm.yaml --packager rpm --target dist
+# A later `make install` must not find a program for another machine.
+	$(if $(GOARCH),rm bin/pessimilter)
 
 clean:
 	rm -rf bin dist
