@@ -2,6 +2,7 @@ package filter
 
 import (
 	"bytes"
+	"strconv"
 	"strings"
 
 	"golang.org/x/net/publicsuffix"
@@ -79,9 +80,15 @@ func isAlphanumeric(c byte) bool { return isLetter(c) || isDigit(c) }
 func (t *Tokenizer) readLink(url []byte, place Place) {
 	host, rest := splitLink(url)
 	domain := t.domains.of(host)
-	t.document.Payload = t.document.Payload || place != InHidden
-	if place != InHidden && domain.name == t.author {
-		t.note("has:link-to-author")
+	if place != InHidden {
+		t.document.Payload = true
+		// One token for each doubling, so that similar counts share most of theirs.
+		if t.links++; t.links&(t.links-1) == 0 {
+			addNamed(&t.builder, "mime:links=", strconv.Itoa(t.links), InContext)
+		}
+		if domain.name == t.author {
+			t.note("has:link-to-author")
+		}
 	}
 	addNamed(&t.builder, "link:", domain.name, place)
 	addNamed(&t.builder, "link-suffix:", domain.suffix, place)

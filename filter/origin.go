@@ -1,6 +1,9 @@
 package filter
 
-import "bytes"
+import (
+	"bytes"
+	"strconv"
+)
 
 // readOrigin adds the Message-ID's shape, which tells the program that wrote the
 // message, and its time zone. Mail without an ID of its own may get both from the MTA.
@@ -36,6 +39,7 @@ func (t *Tokenizer) readOrigin(messageID, date []byte, from domain) {
 		}
 	}
 	addNamed(&t.builder, "id:shape=", shape[:length], InContext)
+	addNamed(&t.builder, "id:length=", strconv.Itoa(min(len(local), 99)/3*3), InContext)
 	switch domain := t.domains.of(host); {
 	case domain.name == from.name:
 		t.note("id:from-domain")

@@ -37,6 +37,7 @@ type Tokenizer struct {
 	tricks   trickCounts
 
 	author             string // the From address's domain
+	links              int    // that are shown
 	report, fromDaemon bool   // the two signs of a bounce
 
 }
@@ -53,7 +54,7 @@ func NewTokenizer(options Options) *Tokenizer {
 func (t *Tokenizer) Tokenize(raw []byte, vocabulary Vocabulary) *Document {
 	t.reset(vocabulary)
 	t.tricks, t.splitter.Disguises = trickCounts{}, words.Disguises{}
-	t.report, t.fromDaemon = false, false
+	t.links, t.report, t.fromDaemon = 0, false, false
 	if len(raw) > MaxMessageSize {
 		raw = raw[:MaxMessageSize]
 		t.document.Signs |= OverLimit
