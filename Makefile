@@ -48,7 +48,7 @@ uninstall: dist/share
 	@PREFIX='$(PREFIX)' DESTDIR='$(DESTDIR)' $(INSTALL) uninstall
 
 package: export PACKAGE_VERSION = $(VERSION)
-package: export PACKAGE_ARCH = $(shell $(GO) env GOARCH)
+package: export PACKAGE_ARCH = $(or $(GOARCH),$(shell $(GO) env GOARCH))
 package: export PACKAGE_MAINTAINER = $(MAINTAINER)
 package: build
 	rm -rf dist/root dist/*.deb dist/*.rpm
