@@ -63,7 +63,7 @@ func calibrate(folds []heldOutFold, final []float64, falsePositiveRate float64) 
 // threshold returns the lowest safe score for spam, given the sorted held-out
 // scores and the score of a message without any known token.
 func threshold(ham, spam []float64, empty, falsePositiveRate float64) float64 {
-	lowest := upperTail(ham, falsePositiveRate)
+	lowest := upperTail(ham, falsePositiveRate, quantile(spam, 0.5))
 	// Ham drifts. Where there is a gap below the spam, the middle of it costs nothing now and protects later.
 	middle := (lowest + quantile(spam, 0.05)) / 2
 	return max(lowest, middle, empty+emptyMargin)
@@ -71,7 +71,7 @@ func threshold(ham, spam []float64, empty, falsePositiveRate float64) float64 {
 
 // upperTail returns the score that the given share of ham reaches. Where too few
 // hams lie that high to count, it extends the exponential tail of the highest.
-func upperTail(ham []float64, share float64) float64 {
+func upperTail(ham []float64, share, typicalSpam float64) float64 {
 	const countable, rounding = 3, 1e-3
 	expected := share * float64(len(ham))
 	if expected >= countable {
@@ -82,8 +82,12 @@ func upperTail(ham []float64, share float64) float64 {
 	// The median excess, unlike the mean, is not moved by one mislabelled message.
 	decay := (quantile(ham[len(ham)-top:], 0.5) - base) / math.Ln2
 	extended := base + decay*math.Log(max(1, float64(top)/expected))
-	// Beyond its share, only one held-out ham may be written off as mislabelled.
-	return max(extended, ham[len(ham)-2-int(expected)]+rounding)
+	// Beyond its share, one held-out ham may be written off, if it looks mislabelled.
+	highest := len(ham) - 1 - int(expected)
+	if ham[highest] >= typicalSpam {
+		highest--
+	}
+	return max(extended, ham[highest]+rounding)
 }
 
 func quantile(sorted []float64, p float64) float64 {

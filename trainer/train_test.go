@@ -164,7 +164,7 @@ func TestThresholdKeepsTheRate(t *testing.T) {
 			}
 			ham[0] = 1000 // mislabelled
 			slices.Sort(ham)
-			logRates -= upperTail(ham, 0.001) / 20
+			logRates -= upperTail(ham, 0.001, 100) / 20
 		}
 		if rate := math.Exp(logRates); rate < 0.0004 || rate > 0.0015 {
 			t.Errorf("from %d hams, the threshold for 0.001 gives a rate of %v", size, rate)
