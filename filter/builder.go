@@ -35,6 +35,20 @@ func (b *builder) reset(vocabulary Vocabulary) {
 	clear(b.unknown)
 }
 
+// reserve makes room for a vocabulary of that size.
+func (b *builder) reserve(tokens int) {
+	if tokens > len(b.position) {
+		b.grow(tokens)
+	}
+}
+
+// grow leaves fresh memory untouched, so that a new process pays only for the pages that it uses.
+func (b *builder) grow(tokens int) {
+	grown := make([]int32, max(tokens, 2*len(b.position)))
+	copy(grown, b.position)
+	b.position = grown
+}
+
 func (b *builder) add(token []byte, place Place) {
 	d := &b.document
 	if b.trace != nil {
@@ -47,9 +61,7 @@ func (b *builder) add(token []byte, place Place) {
 		}
 		return
 	}
-	if int(id) >= len(b.position) {
-		b.position = append(b.position, make([]int32, int(id)+1-len(b.position))...)
-	}
+	b.reserve(int(id) + 1)
 	index := b.position[id] - 1
 	if index < 0 {
 		index = int32(len(d.Tokens))
@@ -113,5 +125,5 @@ func (b *builder) endLine(place Place) {
 
 // shows reports whether the recipient sees the token with that ID.
 func (b *builder) shows(id int32) bool {
-	return int(id) < len(b.position) && b.position[id] > 0 && b.document.Places[b.position[id]-1]&Counted != 0
+	return b.position[id] > 0 && b.document.Places[b.position[id]-1]&Counted != 0
 }

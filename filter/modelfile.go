@@ -10,10 +10,6 @@ import (
 	"fmt"
 	"hash/crc32"
 	"math"
-	"os"
-	"path/filepath"
-
-	"pessimilter/filter/atomicfile"
 )
 
 // ModelFormat is the version of the file's layout: a modelHeader, the notes as
@@ -33,7 +29,7 @@ var modelMagic = [8]byte{'P', 'S', 'M', 'L', 'M', 'O', 'D', 'L'}
 type modelHeader struct {
 	Magic             [8]byte
 	Format, Tokenizer uint32
-	ID                [8]byte // the start of the SHA-256 of what follows the header
+	ID                [8]byte // the start of a SHA-256 of the two versions and what follows the header
 	Seed              uint64
 
 	Tokens, Words, NotesSize, SlotsSize, TextSize uint32
@@ -56,7 +52,7 @@ func encodeModel(table table, weights []float32, words int, notes modelNotes) ([
 		body = binary.LittleEndian.AppendUint32(body, math.Float32bits(weight))
 	}
 	body = append(append(append(body, table.slots...), table.ends...), table.text...)
-	digest := sha256.Sum256(body)
+	digest := sha256.Sum256(append([]byte{ModelFormat, TokenizerVersion}, body...))
 	copy(header.ID[:], digest[:])
 	file, err := binary.Append(nil, binary.LittleEndian, header)
 	file = append(file, body...)
@@ -104,22 +100,3 @@ func Decode(file []byte) (*Model, error) {
 	}
 	return model, nil
 }
-
-// ModelPath returns where the live model lies in a state folder.
-func ModelPath(stateDir string) string { return filepath.Join(stateDir, "model") }
-
-// Load reads a model's file.
-func Load(path string) (*Model, error) {
-	file, err := os.ReadFile(path)
-	if err != nil {
-		return nil, err
-	}
-	model, err := Decode(file)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	return model, nil
-}
-
-// Save replaces the file at path. After a crash it holds the old model or the new.
-func (m *Model) Save(path string) error { return atomicfile.Write(path, m.file) }

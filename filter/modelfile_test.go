@@ -44,7 +44,7 @@ func TestSaveReplacesTheFile(t *testing.T) {
 	if err := errors.Join(os.WriteFile(path, []byte("old"), 0o644), model.Save(path)); err != nil {
 		t.Fatal(err)
 	}
-	loaded, err := Load(path)
+	loaded, err := Map(path)
 	entries, _ := os.ReadDir(folder)
 	if info, _ := os.Stat(path); err != nil || !bytes.Equal(loaded.Bytes(), model.Bytes()) || len(entries) != 1 || info.Mode().Perm() != 0o600 {
 		t.Errorf("got %v, %d files and mode %v", err, len(entries), info.Mode())

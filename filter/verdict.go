@@ -49,6 +49,7 @@ func (s *Scanner) Judge(model *Model, raw []byte) Result {
 }
 
 func (s *Scanner) judge(model *Model, raw []byte) (Result, Scores) {
+	s.tokenizer.reserve(model.Len())
 	document := s.tokenizer.Tokenize(raw, &model.table)
 	scores := s.scorer.Score(document, model.weights, &model.scoring)
 	result := Result{Score: scores.Score, Whole: scores.Whole, Passage: scores.Passage}

@@ -25,7 +25,7 @@ func (s *site) liveModel(ctx context.Context) (*filter.Model, error) {
 		}
 		storeErr = s.withStore(ctx, func(store *corpus.Store) error { return local.update(ctx, store) })
 	}
-	model, err := filter.Load(filter.ModelPath(s.config.State))
+	model, err := filter.Map(filter.ModelPath(s.config.State))
 	switch {
 	case err != nil && storeErr != nil:
 		return nil, storeErr
