@@ -13,7 +13,7 @@ import (
 // What an error costs in validation, against one missed spam. All ham together
 // weighs hamCost times all spam, since it is the rare false positive that matters.
 const (
-	hamCost       = 10
+	hamCost       = 3
 	paddedCost    = 0.03
 	forgedCost    = 0.005
 	bestWordsCost = 0.03
