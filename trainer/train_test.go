@@ -153,6 +153,17 @@ func TestCampaignsWeighLess(t *testing.T) {
 	}
 }
 
+func TestBusyListsWeighLess(t *testing.T) {
+	var mail []samplemail.Message
+	for range 16 {
+		mail = append(mail, samplemail.Message{Raw: []byte("List-Id: <busy.example.org>\n\ntext")})
+	}
+	mail = append(mail, samplemail.Message{Raw: []byte("\ntext")})
+	if weights := newTrainingSet(collect(mail, nil), 1).weights; weights[0] != 0.5 || weights[16] != 1 {
+		t.Errorf("got %v", weights)
+	}
+}
+
 func TestThresholdKeepsTheRate(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
 	for _, size := range []int{500, 50000} {

@@ -21,6 +21,7 @@ type trainingSet struct {
 
 func newTrainingSet(data *Dataset, seed uint64) *trainingSet {
 	set := &trainingSet{Dataset: data, seed: seed, kinds: kindsOf(data.Tokens), weights: campaignWeights(data.Samples)}
+	discountLists(set.weights, set)
 	set.with = [2][]float64{make([]float64, len(data.Tokens)), make([]float64, len(data.Tokens))}
 	for i := range data.Samples {
 		sample := &data.Samples[i]
