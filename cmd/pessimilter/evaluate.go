@@ -54,7 +54,7 @@ gives them for spam that was rewritten to get past the filter.`,
 			var result *evaluation.Result
 			err = mail.withStore(command, args, site, func(ctx context.Context, store *corpus.Store) (err error) {
 				defer progress.end()
-				result, err = evaluation.Run(ctx, sourceOf(ctx, store), settings)
+				result, err = evaluation.Run(ctx, sourceOf(ctx, store, func(*corpus.Message) {}), settings)
 				return err
 			})
 			if result == nil {
@@ -125,15 +125,4 @@ func (f *evaluateFlags) write(command *cobra.Command, result *evaluation.Result)
 		return err
 	}
 	return os.WriteFile(f.page, page.Bytes(), 0o666)
-}
-
-func sourceOf(ctx context.Context, store *corpus.Store) evaluation.Source {
-	return func(yield func(evaluation.Mail, error) bool) {
-		for stored, err := range store.Messages(ctx) {
-			message := trainer.Message{ID: stored.ID, Spam: stored.Class == corpus.Spam, Arrived: stored.Arrived}
-			if !yield(evaluation.Mail{Message: message, Raw: stored.Raw}, err) {
-				return
-			}
-		}
-	}
 }

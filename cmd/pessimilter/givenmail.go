@@ -94,10 +94,7 @@ func importGiven(ctx context.Context, command *cobra.Command, store *corpus.Stor
 		return 0, err
 	}
 	run := learning{in: in}
-	in.walker.Left, in.walker.Leave = run.left.note, []mailbox.Kind{mailbox.Trash, mailbox.Drafts, mailbox.Sent}
-	if class == corpus.Ham {
-		in.walker.Leave = append(in.walker.Leave, mailbox.Junk)
-	}
+	in.walker.Left, in.walker.Leave = run.left.note, notOfClass(class)
 	importer, err := store.NewImporter(corpus.Label{Class: class, Source: "import"})
 	if err != nil {
 		return 0, err

@@ -44,14 +44,13 @@ one import, which "pessimilter forget --import" undoes.`,
 			}
 			run := learning{in: in, out: command.OutOrStdout()}
 			run.label = corpus.Label{Class: corpus.Spam, Source: cmp.Or(source, "import"), Description: describePaths(paths)}
-			in.walker.Leave = []mailbox.Kind{mailbox.Trash, mailbox.Drafts, mailbox.Sent}
 			if ham {
-				run.label.Class, in.walker.Leave = corpus.Ham, append(in.walker.Leave, mailbox.Junk)
+				run.label.Class = corpus.Ham
 			}
 			if forwarded {
 				run.label.Source = cmp.Or(source, "forwarded")
 			}
-			in.walker.Left = run.left.note
+			in.walker.Left, in.walker.Leave = run.left.note, notOfClass(run.label.Class)
 			return cmp.Or(temporaryIfUnavailable(run.learn(command.Context(), site)), in.result())
 		},
 	}
@@ -60,6 +59,15 @@ one import, which "pessimilter forget --import" undoes.`,
 	command.Flags().BoolVar(&forwarded, "forwarded", false, "learn the messages attached to each message, not the message itself")
 	command.Flags().StringVar(&source, "source", "", "record `WORD` as where the label came from; \"trap\" never overrules a person (default \"import\")")
 	return command
+}
+
+// notOfClass lists the folders inside a mailbox whose mail is not to be learned as that class.
+func notOfClass(class corpus.Class) []mailbox.Kind {
+	kinds := []mailbox.Kind{mailbox.Trash, mailbox.Drafts, mailbox.Sent}
+	if class == corpus.Ham {
+		return append(kinds, mailbox.Junk)
+	}
+	return kinds
 }
 
 func describePaths(paths []string) string {

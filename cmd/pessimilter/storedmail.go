@@ -2,8 +2,6 @@ package main
 
 import (
 	"context"
-	"runtime"
-	"sync"
 
 	"pessimilter/corpus"
 	"pessimilter/trainer"
@@ -25,43 +23,31 @@ type storedLabel struct {
 // loadMail decompresses and tokenises the whole corpus on every core. It calls
 // read, from one goroutine, for each message that it takes from the store.
 func (s *site) loadMail(ctx context.Context, store *corpus.Store, read func()) (*storedMail, error) {
-	ctx, fail := context.WithCancelCause(ctx)
-	defer fail(nil)
-	collector := trainer.NewCollector(s.filterOptions())
-	type numbered struct {
-		corpus.Message
-		place int64
-	}
-	queue := make(chan numbered, 64)
-	var workers sync.WaitGroup
-	for range runtime.GOMAXPROCS(0) {
-		workers.Go(func() {
-			var raw []byte
-			for message := range queue {
-				var err error
-				if raw, err = message.Raw(raw); err != nil {
-					fail(err)
-					continue
-				}
-				collector.Add(trainer.Message{ID: message.place, Spam: message.Class == corpus.Spam, Arrived: message.Arrived}, raw)
-			}
-		})
-	}
-	mail := &storedMail{}
-	for message, err := range store.Messages(ctx) {
-		if err != nil {
-			fail(err)
-			break
-		}
-		queue <- numbered{message, int64(len(mail.labels))}
-		mail.labels = append(mail.labels, storedLabel{message.ImportID, message.Replaced})
+	mail, collector := &storedMail{}, trainer.NewCollector(s.filterOptions())
+	source := sourceOf(ctx, store, func(stored *corpus.Message) {
+		stored.ID = int64(len(mail.labels))
+		mail.labels = append(mail.labels, storedLabel{stored.ImportID, stored.Replaced})
 		read()
-	}
-	close(queue)
-	workers.Wait()
-	if err := context.Cause(ctx); err != nil {
+	})
+	if err := source.Read(ctx, func() trainer.Visitor { return collector.Add }); err != nil {
 		return nil, err
 	}
 	mail.Dataset = collector.Dataset()
 	return mail, nil
+}
+
+// sourceOf yields the store's mail. note sees each message first, and may renumber it.
+func sourceOf(ctx context.Context, store *corpus.Store, note func(*corpus.Message)) trainer.Source {
+	return func(yield func(trainer.Mail, error) bool) {
+		for stored, err := range store.Messages(ctx) {
+			unpack := stored.Raw // bound first, so that an error names the store's own ID
+			if err == nil {
+				note(&stored)
+			}
+			message := trainer.Message{ID: stored.ID, Spam: stored.Class == corpus.Spam, Arrived: stored.Arrived}
+			if !yield(trainer.Mail{Message: message, Raw: unpack}, err) {
+				return
+			}
+		}
+	}
 }

@@ -40,7 +40,8 @@ if another trainer is running or the store is unavailable.`,
 			run.out, run.progress = command.OutOrStdout(), stageBar{out: command.ErrOrStderr()}
 			ctx, stop := signal.NotifyContext(command.Context(), syscall.SIGTERM, os.Interrupt)
 			defer stop()
-			context.AfterFunc(ctx, stop) // a second signal ends the process at once
+			signal.Ignore(syscall.SIGPIPE) // a closed pipe must not end it between training and publishing
+			context.AfterFunc(ctx, stop)   // a second signal ends the process at once
 			switch {
 			case run.method != "" && !slices.Contains(trainer.Methods(), run.method):
 				return fmt.Errorf("there is no training method %q; choose one of %s", run.method, methods)
@@ -65,7 +66,7 @@ if another trainer is running or the store is unavailable.`,
 
 // repeat trains until ctx ends. No failure ends it, since the next round may find the cause gone.
 func (r *trainingRun) repeat(ctx context.Context, interval time.Duration) {
-	signal.Ignore(syscall.SIGHUP, syscall.SIGPIPE) // each round reads the configuration anyway
+	signal.Ignore(syscall.SIGHUP) // each round reads the configuration anyway
 	lowerPriority()
 	ticks := time.NewTicker(interval)
 	defer ticks.Stop()

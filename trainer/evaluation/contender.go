@@ -68,7 +68,7 @@ func (e *evaluation) judge(ctx context.Context, messages []trainer.Message) erro
 	if e.Retrain == "" {
 		e.announce(fmt.Sprintf("testing on %d messages, and attacking %d", len(messages), len(e.attacked)))
 	}
-	return e.read(ctx, messages, func() func(trainer.Message, []byte) {
+	return e.read(ctx, messages, func() trainer.Visitor {
 		scanner := filter.NewScanner(e.Filter)
 		return func(message trainer.Message, raw []byte) {
 			for _, c := range e.contenders {

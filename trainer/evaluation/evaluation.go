@@ -37,7 +37,7 @@ type evaluation struct {
 }
 
 // Run evaluates the methods side by side. The same mail and settings give the same Result.
-func Run(ctx context.Context, source Source, settings Settings) (*Result, error) {
+func Run(ctx context.Context, source trainer.Source, settings Settings) (*Result, error) {
 	library, err := newLibrary(source)
 	if err != nil {
 		return nil, err
@@ -135,7 +135,7 @@ func (e *evaluation) retrain(ctx context.Context, messages []trainer.Message, en
 // collect builds a vocabulary from these messages alone, as train would have done at the time.
 func (e *evaluation) collect(ctx context.Context, messages []trainer.Message) (*trainer.Dataset, error) {
 	collector := trainer.NewCollector(e.Filter)
-	if err := e.read(ctx, messages, func() func(trainer.Message, []byte) { return collector.Add }); err != nil {
+	if err := e.read(ctx, messages, func() trainer.Visitor { return collector.Add }); err != nil {
 		return nil, err
 	}
 	return collector.Dataset(), nil
@@ -145,7 +145,7 @@ func (e *evaluation) gatherMaterial(ctx context.Context, data *trainer.Dataset) 
 	const borrowedHams = 2000
 	chosen := evenly(e.train.ham, borrowedHams)
 	hams := make([]attack.Ham, len(chosen))
-	err := e.read(ctx, chosen, func() func(trainer.Message, []byte) {
+	err := e.read(ctx, chosen, func() trainer.Visitor {
 		return func(message trainer.Message, raw []byte) { hams[slices.Index(chosen, message)] = attack.ReadHam(raw) }
 	})
 	return attack.NewMaterial(hams, data), err

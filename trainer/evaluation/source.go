@@ -2,34 +2,19 @@ package evaluation
 
 import (
 	"context"
-	"iter"
-	"runtime"
-
-	"golang.org/x/sync/errgroup"
 
 	"pessimilter/trainer"
 )
 
-// Mail is a labelled message that is not yet unpacked.
-type Mail struct {
-	trainer.Message
-	// Raw unpacks it, in the buffer's space if that is enough. It is called from any goroutine.
-	Raw func(buffer []byte) ([]byte, error)
-}
-
-// Source yields mail oldest first, with distinct IDs. It is read several times,
-// so that the mail need not fit in memory.
-type Source iter.Seq2[Mail, error]
-
-// library is a Source as it stood at the first reading. Its messages have their
+// library is a source that is read several times, as it stood at the first reading. Its messages have their
 // place in time as ID, so that no result depends on the order of their import.
 type library struct {
-	source   Source
+	source   trainer.Source
 	messages []trainer.Message
 	ranks    map[int64]int64 // by the source's ID
 }
 
-func newLibrary(source Source) (*library, error) {
+func newLibrary(source trainer.Source) (*library, error) {
 	l := &library{source: source, ranks: map[int64]int64{}}
 	for mail, err := range source {
 		if err != nil {
@@ -43,45 +28,26 @@ func newLibrary(source Source) (*library, error) {
 }
 
 // read passes the wanted messages to a visitor for each core. A visitor must not keep raw.
-func (l *library) read(ctx context.Context, wanted []trainer.Message, newVisitor func() func(message trainer.Message, raw []byte)) error {
+func (l *library) read(ctx context.Context, wanted []trainer.Message, newVisitor func() trainer.Visitor) error {
 	isWanted := make([]bool, len(l.messages))
 	for _, message := range wanted {
 		isWanted[message.ID] = true
 	}
-	group, ctx := errgroup.WithContext(ctx)
-	queue := make(chan Mail, 16)
-	for range runtime.GOMAXPROCS(0) {
-		group.Go(func() (err error) {
-			visit := newVisitor()
-			var raw []byte
-			for mail := range queue {
-				if raw, err = mail.Raw(raw); err != nil {
-					return err
-				}
-				visit(mail.Message, raw)
-			}
-			return nil
-		})
-	}
-	group.Go(func() error {
-		defer close(queue)
+	return trainer.Source(func(yield func(trainer.Mail, error) bool) {
 		left := len(wanted)
 		for mail, err := range l.source {
-			if err != nil || left == 0 {
-				return err
+			if err != nil {
+				yield(mail, err)
+				return
 			}
 			if rank, known := l.ranks[mail.ID]; known && isWanted[rank] {
-				mail.Message, left = l.messages[rank], left-1
-				select {
-				case queue <- mail:
-				case <-ctx.Done():
-					return ctx.Err()
+				mail.Message = l.messages[rank]
+				if left--; !yield(mail, nil) || left == 0 {
+					return
 				}
 			}
 		}
-		return nil
-	})
-	return group.Wait()
+	}).Read(ctx, newVisitor)
 }
 
 // evenly returns at most limit of the messages, evenly spread among them.
