@@ -65,7 +65,7 @@ func TestAccuracy(t *testing.T) {
 			{"lists/20*/spam", 3, 0.3}, {"phishing/spam", 3, 0.3}, {"attacks/pasted/spam", 9, 2}, {"attacks/goodwords/spam", 9, 2},
 			{"attacks/hidden/spam", 1, 0.3}, {"attacks/decoy/spam", 1, 0.3}, {"attacks/disguised/spam", 0.8, 0.2},
 		}},
-		{"spamassassin", "spamassassin/test/ham", 0.36, 0.2, 32, []accuracyRow{{"spamassassin/test/spam", 20, 6}}},
+		{"spamassassin", "spamassassin/test/ham", 0.36, 0.2, 30, []accuracyRow{{"spamassassin/test/spam", 16, 6}}},
 	} {
 		t.Run(corpus.name, func(t *testing.T) {
 			site := trainedSite(t, realCorpus(t, corpus.name, "train"))
