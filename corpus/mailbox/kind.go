@@ -19,32 +19,6 @@ const (
 	Bookkeeping Kind = "bookkeeping" // indexes, hidden files, Maildir's tmp, devices: never read
 )
 
-// specialFolders holds the names that common clients use, in lower case. Those
-// with accents appear both in UTF-8 and in the modified UTF-7 that IMAP servers put on disk.
-var specialFolders = []struct {
-	kind  Kind
-	names []string
-}{
-	{Junk, []string{
-		"junk", "spam", "junk e-mail", "junk email", "junk mail", "junkmail", "junk-e-mail", "bulk mail", "quarantine",
-		"spamverdacht", "courrier indésirable", "courrier ind&aok-sirable", "indésirables", "ind&aok-sirables",
-		"pourriel", "correo no deseado", "posta indesiderata", "ongewenste e-mail", "спам", "&bceepwqwbdw-",
-	}},
-	{Trash, []string{
-		"trash", "bin", "deleted", "deleted items", "deleted messages", "expunged", "papierkorb",
-		"gelöschte elemente", "gel&apy-schte elemente", "corbeille", "éléments supprimés", "&amk-l&aok-ments supprim&aok-s",
-		"papelera", "elementos eliminados", "cestino", "prullenbak", "lixeira", "kosz", "корзина", "&bboepgrabdceoaq9bda-",
-	}},
-	{Drafts, []string{
-		"drafts", "draft", "templates", "entwürfe", "entw&apw-rfe", "brouillons", "borradores", "bozze", "concepten", "rascunhos",
-	}},
-	{Sent, []string{
-		"sent", "sent items", "sent messages", "sent mail", "sent-mail", "outbox", "unsent messages",
-		"gesendet", "gesendete elemente", "gesendete objekte", "envoyés", "envoy&aok-s",
-		"éléments envoyés", "&amk-l&aok-ments envoy&aok-s", "enviados", "elementos enviados", "posta inviata", "verzonden",
-	}},
-}
-
 var (
 	bookkeepingPrefixes = []string{"dovecot-", "dovecot.", "courierimap", "courierpop", "cyrus."}
 	bookkeepingSuffixes = []string{".msf", ".sieve", ".svbin", ".lock"}
@@ -63,35 +37,20 @@ func kindOf(name string, mode fs.FileMode, besideCur bool) Kind {
 	case mode.IsDir() && besideCur && (name == "tmp" || name == "sieve" || isServerFile(lower)):
 		return Bookkeeping
 	case mode.IsDir():
-		// Maildir++ spells INBOX/Junk/2020 as .INBOX.Junk.2020.
-		for part := range strings.SplitSeq(lower, ".") {
-			if kind := folderKind(part); kind != Ordinary {
-				return kind
-			}
-		}
-		return Ordinary
+		return directoryKind(name)
 	case !mode.IsRegular() || name[0] == '.' || isServerFile(lower):
 		return Bookkeeping
 	}
 	if _, flags, ok := strings.Cut(name, ":2,"); ok {
 		return flagKind(flags)
 	}
-	return folderKind(strings.TrimSuffix(strings.TrimSuffix(lower, ".gz"), ".mbox"))
+	return folderKind(strings.TrimSuffix(strings.TrimSuffix(plainName(name), ".gz"), ".mbox"))
 }
 
 func isServerFile(name string) bool {
 	return !strings.HasSuffix(name, ".eml") && !strings.Contains(name, ".mbox") &&
 		(slices.ContainsFunc(bookkeepingPrefixes, func(p string) bool { return strings.HasPrefix(name, p) }) ||
 			slices.ContainsFunc(bookkeepingSuffixes, func(s string) bool { return strings.HasSuffix(name, s) }))
-}
-
-func folderKind(name string) Kind {
-	for _, special := range specialFolders {
-		if slices.Contains(special.names, name) {
-			return special.kind
-		}
-	}
-	return Ordinary
 }
 
 func flagKind(maildirFlags string) Kind {

@@ -16,10 +16,13 @@ if string :regex :comparator "i;ascii-casemap" "${mailbox}" [
 	"(^|[./])(trash|bin|deleted|deleted items|deleted messages|expunged)([./]|$)",
 	"(^|[./])(papierkorb|gelöschte elemente|gelöschte objekte|corbeille|Éléments supprimés|éléments supprimés)([./]|$)",
 	"(^|[./])(papelera|elementos eliminados|cestino|posta eliminata|prullenbak|verwijderde items)([./]|$)",
-	"(^|[./])(lixeira|itens excluídos|kosz|Корзина|корзина|Удаленные|ゴミ箱|已删除邮件)([./]|$)",
-	"(^|[./])(junk|spam|junk e-mail|junk email|junk mail|junkmail|junk-e-mail|bulk mail|quarantine)([./]|$)",
-	"(^|[./])(spamverdacht|courrier indésirable|indésirables|pourriel|correo no deseado)([./]|$)",
-	"(^|[./])(posta indesiderata|ongewenste e-mail|Спам|спам)([./]|$)"
+	"(^|[./])(lixeira|itens excluídos|papperskorgen|borttaget|roskakori|papirkurv|kosz|elementy usunięte|koš)([./]|$)",
+	"(^|[./])(Корзина|корзина|Удаленные|удаленные|ゴミ箱|削除済みアイテム|已删除邮件)([./]|$)",
+	"(^|[./])(junk|spam|junk e-mail|junk email|junk mail|junkmail|junk-e-mail|bulk|bulk mail|quarantine)([./]|$)",
+	"(^|[./])(spamverdacht|unerwünscht|courrier indésirable|indésirables|pourriel|correo no deseado)([./]|$)",
+	"(^|[./])(posta indesiderata|indesiderata|ongewenste e-mail|ongewenst|lixo eletrônico|skräppost|roskaposti)([./]|$)",
+	"(^|[./])(uønsket mail|søppelpost|wiadomości-śmieci|nevyžádaná pošta|levélszemét)([./]|$)",
+	"(^|[./])(Спам|спам|Нежелательная почта|нежелательная почта|迷惑メール|垃圾邮件|垃圾郵件)([./]|$)"
 ] {
 	stop;
 }
