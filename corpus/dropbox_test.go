@@ -41,6 +41,18 @@ func TestDropsAreTakenInOrderAndOnce(t *testing.T) {
 	}
 }
 
+func TestInspectingLeavesDropsAlone(t *testing.T) {
+	options := Options{StateDir: t.TempDir()}
+	open(t, options)
+	waiting := drop(t, options.StateDir, Spam, 1)
+	check(t, waiting.Commit(t.Context()))
+	store, err := Inspect(t.Context(), options)
+	check(t, err)
+	defer store.Close()
+	_, err = os.Stat(waiting.stem + readySuffix)
+	check(t, err)
+}
+
 func TestRubbishInTheDropBoxIsSetAside(t *testing.T) {
 	options := Options{StateDir: t.TempDir()}
 	open(t, options)

@@ -9,12 +9,18 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"fmt"
+	"io/fs"
+	"os"
 	"time"
 )
 
 // ErrUnavailable marks a failure that may pass by itself: the database is down,
 // hanging or busy, or the disk is full.
 var ErrUnavailable = errors.New("the store is unavailable")
+
+// ErrNoStore is the answer of Inspect where Open would have to create or upgrade the store.
+var ErrNoStore = errors.New("no store has been set up for this release")
 
 // Options say where the store is.
 type Options struct {
@@ -74,6 +80,35 @@ func Open(ctx context.Context, options Options) (*Store, error) {
 	}
 	if err := store.drainDropBox(ctx, options.StateDir); err != nil {
 		store.Close()
+		return nil, err
+	}
+	return store, nil
+}
+
+// Inspect opens the store as it is: it creates and upgrades nothing, and leaves the drop box alone.
+func Inspect(ctx context.Context, options Options) (*Store, error) {
+	store := &Store{subjectTag: options.SubjectTag}
+	var err error
+	if path := FilePath(options.StateDir); options.URL != "" {
+		store.db, store.engine, err = connectPostgres(options.URL, options.Timeout)
+	} else if _, err = os.Stat(path); errors.Is(err, fs.ErrNotExist) {
+		err = fmt.Errorf("%s: %w", path, ErrNoStore)
+	} else if err == nil {
+		store.db, store.engine, err = connectSQLite(path)
+	}
+	if err != nil {
+		return nil, err
+	}
+	var version int
+	err = store.read(ctx, func(q *session) (err error) {
+		version, err = q.schemaVersion(len(migrations))
+		return err
+	})
+	if err == nil && version < len(migrations) {
+		err = fmt.Errorf("%s: %w", store.Location(), ErrNoStore)
+	}
+	if err != nil {
+		store.db.Close()
 		return nil, err
 	}
 	return store, nil

@@ -41,10 +41,10 @@ func (f Findings) Count(level Level) (n int) {
 
 // Site is what is to be examined.
 type Site struct {
-	Config     config.Config
-	ConfigFile string // empty if the defaults are in force
-	OpenStore  func(context.Context) (*corpus.Store, error)
-	Readable   corpus.Versions // the models that this release can serve
+	Config       config.Config
+	ConfigFile   string // empty if the defaults are in force
+	InspectStore func(context.Context) (*corpus.Store, error)
+	Readable     corpus.Versions // the models that this release can serve
 
 	// If neither is set, the MTA is looked for in its usual place.
 	PostfixFolder string
@@ -53,11 +53,9 @@ type Site struct {
 
 // Examine runs every check. It sends one message through the daemon, and none through the MTA.
 func Examine(ctx context.Context, site Site) Findings {
-	var findings Findings
-	if state := examineState(site); state.Count(Problem) > 0 {
-		findings = state // opening the store would create what is missing, with the wrong owner
-	} else {
-		findings = append(state, examineStore(ctx, site)...)
+	findings := examineState(site)
+	if findings.Count(Problem) == 0 { // or the store would only fail for the same cause
+		findings = append(findings, examineStore(ctx, site)...)
 	}
 	model, modelID := examineModel(site.Config.State)
 	findings = append(findings, model...)

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"pessimilter/config"
+	"pessimilter/corpus"
 	"pessimilter/filter"
 	"pessimilter/trainer"
 )
@@ -95,7 +96,10 @@ func examineStore(ctx context.Context, site Site) Findings {
 	if shared {
 		fix = "Check url under [store], and that the server is up and admits this host and role."
 	}
-	store, err := site.OpenStore(ctx)
+	store, err := site.InspectStore(ctx)
+	if errors.Is(err, corpus.ErrNoStore) {
+		fix = "If this is the right place, the first command that uses the store sets it up:\n$ pessimilter imports"
+	}
 	if err != nil {
 		n.add(Problem, fix, "%v", err)
 		return n.Findings

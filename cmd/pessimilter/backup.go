@@ -18,7 +18,7 @@ It is safe while mail is being learned and filtered, and works for SQLite and
 PostgreSQL alike. "pessimilter copy-store FILE" restores it.`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
-			return site.withStore(command.Context(), func(store *corpus.Store) error {
+			return site.withExistingStore(command.Context(), func(store *corpus.Store) error {
 				copied, err := store.Backup(command.Context(), args[0])
 				if err == nil {
 					fmt.Fprintf(command.OutOrStdout(), "Backed up %s to %s.\n", describeCopy(copied), args[0])

@@ -14,7 +14,7 @@ import (
 )
 
 func newDoctorCommand(site *site) *cobra.Command {
-	patient := doctor.Site{OpenStore: site.openStore, Readable: readableModels}
+	patient := doctor.Site{InspectStore: site.inspectStore, Readable: readableModels}
 	command := &cobra.Command{
 		Use:   "doctor",
 		Short: "Check the installation, and say how to fix it",
@@ -22,7 +22,7 @@ func newDoctorCommand(site *site) *cobra.Command {
 
 It looks at the configuration, the state folder, the store and the model, sends
 a message through the running daemon, and follows the MTA's settings to the
-socket, through chroot and permissions. It changes no setting. Run it as root.
+socket, through chroot and permissions. It changes nothing. Run it as root.
 
 FAIL means that mail goes unfiltered or nothing is learned, and makes the exit
 status 1. With only ok and warn the status is 0.`,

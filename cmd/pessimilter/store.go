@@ -3,18 +3,37 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
+	"io/fs"
+	"os"
 	"time"
 
 	"pessimilter/corpus"
 )
 
-func (s *site) openStore(ctx context.Context) (*corpus.Store, error) {
-	return corpus.Open(ctx, corpus.Options{
+func (s *site) storeOptions() corpus.Options {
+	return corpus.Options{
 		StateDir:   s.config.State,
 		URL:        s.config.Store.URL,
 		Timeout:    time.Duration(s.config.Store.Timeout),
 		SubjectTag: s.config.Milter.SubjectTag,
-	})
+	}
+}
+
+func (s *site) openStore(ctx context.Context) (*corpus.Store, error) {
+	return corpus.Open(ctx, s.storeOptions())
+}
+
+func (s *site) inspectStore(ctx context.Context) (*corpus.Store, error) {
+	return corpus.Inspect(ctx, s.storeOptions())
+}
+
+// withExistingStore is withStore for copying out: a mistyped --state must not give an empty backup.
+func (s *site) withExistingStore(ctx context.Context, work func(*corpus.Store) error) error {
+	if _, err := os.Stat(corpus.FilePath(s.config.State)); s.config.Store.URL == "" && errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("there is no store in %s; name the right folder with --state", s.config.State)
+	}
+	return s.withStore(ctx, work)
 }
 
 // withStore runs work on the open store. Opening takes in the drop box, so a
