@@ -16,12 +16,14 @@ import (
 	"github.com/spf13/cobra"
 
 	"pessimilter/config"
+	"pessimilter/corpus"
 	"pessimilter/trainer"
 )
 
 func newTrainCommand(site *site) *cobra.Command {
 	run := &trainingRun{site: site}
 	var every string
+	var scheduled bool
 	methods := strings.Join(trainer.Methods(), ", ")
 	command := &cobra.Command{
 		Use:   "train",
@@ -46,7 +48,12 @@ if another trainer is running or the store is unavailable.`,
 			case run.method != "" && !slices.Contains(trainer.Methods(), run.method):
 				return fmt.Errorf("there is no training method %q; choose one of %s", run.method, methods)
 			case !command.Flags().Changed("every"):
-				return run.once(ctx)
+				err := run.once(ctx)
+				if scheduled && (errors.Is(err, corpus.ErrTrainerBusy) || errors.As(err, new(trainer.TooLittleMailError))) {
+					fmt.Fprintf(run.out, "Nothing trained: %v.\n", err)
+					return nil
+				}
+				return err
 			case run.force:
 				return errors.New("--force with --every would publish every mistake; run `pessimilter train --force` once")
 			}
@@ -61,6 +68,7 @@ if another trainer is running or the store is unavailable.`,
 	command.Flags().StringVar(&run.method, "method", "", "train by the method `NAME`, not the configured one: "+methods)
 	command.Flags().StringVar(&every, "every", "", "train now and then every `DURATION`, such as 6h or 1d, at low priority")
 	command.Flags().BoolVar(&run.force, "force", false, "train even if nothing has changed, and publish even if the model seems worse")
+	command.Flags().BoolVar(&scheduled, "scheduled", false, "for timers and cron: exit 0 if there is too little mail or another trainer is running")
 	return command
 }
 
