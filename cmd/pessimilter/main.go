@@ -27,8 +27,11 @@ func newRootCommand() *cobra.Command {
 		SilenceUsage:      true,
 		PersistentPreRunE: func(*cobra.Command, []string) error { return site.load() },
 	}
-	root.PersistentFlags().StringVar(&site.configFlag, "config", "", "read settings from `FILE`")
-	root.PersistentFlags().StringVar(&site.stateFlag, "state", "", "keep the corpus and the model in `DIR`")
+	root.PersistentFlags().Func("config", "read settings from `FILE`", setPath(&site.configFlag))
+	root.PersistentFlags().Func("state", "keep the corpus and the model in `DIR`", setPath(&site.stateFlag))
+	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see `%s --help`", err, command.CommandPath())
+	})
 	root.AddCommand(
 		newBackupCommand(site),
 		newCheckCommand(site),
@@ -49,6 +52,18 @@ func newRootCommand() *cobra.Command {
 		newStatusCommand(site),
 	)
 	return root
+}
+
+// setPath refuses the empty path that an unset shell variable gives, which would
+// otherwise mean the live installation.
+func setPath(path *string) func(string) error {
+	return func(value string) error {
+		if value == "" {
+			return errors.New("the path is empty")
+		}
+		*path = value
+		return nil
+	}
 }
 
 // temporaryError marks a failure that the caller should retry later.

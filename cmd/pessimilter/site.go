@@ -2,6 +2,8 @@ package main
 
 import (
 	"cmp"
+	"fmt"
+	"strings"
 
 	"pessimilter/config"
 	"pessimilter/filter"
@@ -21,6 +23,9 @@ func (s *site) load() error {
 	}
 	if s.stateFlag != "" {
 		settings.State = s.stateFlag
+	}
+	if strings.HasPrefix(settings.State, "~") {
+		return fmt.Errorf("the state folder %q begins with a ~ that no shell has expanded; write the full path", settings.State)
 	}
 	settings.Milter.Listen = cmp.Or(s.listenFlag, settings.Milter.Listen)
 	s.config = settings
