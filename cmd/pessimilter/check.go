@@ -23,7 +23,8 @@ A PATH is a message, an mbox, a Maildir or a folder of these. With no PATH, or
 "-", standard input is read. Each message gives one line, in input order: its
 path, its verdict (ham, unsure or spam) and its score, parted by tabs. From 5.0
 points mail is spam. The exit status is 0 whatever the verdicts, and 1 if
-something could not be read.`,
+something could not be read. A file that does not look like mail is scored as
+the daemon would score it, with a warning.`,
 		Example: `  pessimilter check ~/Maildir/new
   pessimilter check --json < message.eml`,
 		RunE: func(command *cobra.Command, paths []string) error {
@@ -38,6 +39,7 @@ something could not be read.`,
 			out := bufio.NewWriter(command.OutOrStdout())
 			encoder := json.NewEncoder(out)
 			for checked := range judgeAll(in.walker.Messages(paths...), model, site.filterOptions()) {
+				in.warnScored(checked.doubt)
 				switch {
 				case checked.err != nil:
 					in.fail(checked.err)

@@ -38,6 +38,7 @@ input is read.`,
 			if err != nil {
 				return err
 			}
+			in.warnScored(checkMail(message))
 			why := filter.NewScanner(site.filterOptions()).Explain(model, message.Raw)
 			if asJSON {
 				return json.NewEncoder(command.OutOrStdout()).Encode(explanationJSON{newResultJSON(message.Path, why.Result),

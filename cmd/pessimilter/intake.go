@@ -120,6 +120,13 @@ func (in *intake) fail(err error) {
 	fmt.Fprintln(in.warnings, "pessimilter:", err)
 }
 
+// warnScored passes on checkMail's doubt, if any, about something that gets a verdict regardless.
+func (in *intake) warnScored(doubt error) {
+	if doubt != nil {
+		fmt.Fprintf(in.warnings, "pessimilter: warning: %v; scored all the same\n", doubt)
+	}
+}
+
 // result makes the exit status say that something was not read.
 func (in *intake) result() error {
 	if in.failures > 0 {

@@ -12,7 +12,8 @@ import (
 type checked struct {
 	mailbox.Message
 	filter.Result
-	err error
+	err   error
+	doubt error // why it may not be a whole message, although it was scored
 }
 
 // batch is enough mail to be worth handing to another core.
@@ -75,6 +76,7 @@ func (b *batch) judge(scanners chan *filter.Scanner, model *filter.Model) {
 	scanner := <-scanners
 	for i := range b.messages {
 		if message := &b.messages[i]; message.err == nil {
+			message.doubt = checkMail(message.Message)
 			message.Result, message.Raw = scanner.Judge(model, message.Raw), nil
 		}
 	}
