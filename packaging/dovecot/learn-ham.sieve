@@ -27,4 +27,12 @@ if string :regex :comparator "i;ascii-casemap" "${mailbox}" [
 	stop;
 }
 
+# People's own names, such as "Old Spam" but not "Not Spam".
+if allof (
+	string :regex :comparator "i;ascii-casemap" "${mailbox}" "(^|[^a-z])(spam|junk)([^a-z]|$)",
+	not string :regex :comparator "i;ascii-casemap" "${mailbox}" "(^|[^a-z])(no|non|not|ham)([^a-z]|$)"
+) {
+	stop;
+}
+
 pipe :copy :try "pessimilter" ["ham"];

@@ -99,7 +99,7 @@ func TestMovesInDovecotTeachTheRunningDaemon(t *testing.T) {
 	expectLabels("a move out of Junk", 1, 1)
 	h.expect("pessimilter doctor", "301 ham and 200 spam") // the same message, relabelled
 
-	for _, bin := range []string{"Trash", "Deleted Items", "INBOX.Trash", "Trash.2020", "Gel&APY-schte Elemente", "&BBoEPgRABDcEOAQ9BDA-", "Rubbish", "Spam"} {
+	for _, bin := range []string{"Trash", "Deleted Items", "INBOX.Trash", "Trash.2020", "Gel&APY-schte Elemente", "&BBoEPgRABDcEOAQ9BDA-", "Rubbish", "Spam", "Skr&AOQ-ppost", "Old Spam"} {
 		session.moveNewest("Junk", bin)
 		expectLabels("a move to "+bin, 1, 1)
 	}
