@@ -120,9 +120,12 @@ func (l *learning) learn(ctx context.Context, site *site) error {
 
 func (l *learning) intoDropBox(ctx context.Context, stateDir string, refusal error) error {
 	drop, err := corpus.NewDrop(stateDir, l.label)
-	if errors.Is(err, fs.ErrPermission) || errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf("%w\nThe drop box for other users is closed too (%v); the owner's first command creates it", refusal, err)
-	} else if err != nil {
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return fmt.Errorf("%w\nThere is no drop box for other users yet; the owner's first command creates it", refusal)
+	case errors.Is(err, fs.ErrPermission):
+		return fmt.Errorf("%w\nThe drop box for other users is closed too (%v); the admin can add you to its group", refusal, err)
+	case err != nil:
 		return err
 	}
 	defer drop.Close()

@@ -96,6 +96,18 @@ func TestSandboxAllowsWhatTheDaemonAndTheTrainerDo(t *testing.T) {
 	h.expectFiltering()
 }
 
+func TestFreshInstallationOnAHostWithOneMailUser(t *testing.T) {
+	h := boot(t)
+	h.run("useradd --system vmail; dpkg -i /mnt/first.deb")
+	const learn = " -- pessimilter learn --spam </mnt/clone/demo/mail/spam.eml"
+	h.expect("runuser -u vmail"+learn, "Handed in")
+	h.expect("! runuser -u alice"+learn, "drop box for other users is closed")
+
+	t.Log("too little mail, and a lock that is taken, do not fail the training service")
+	h.expect("systemctl start pessimilter-train; journalctl --sync; journalctl -u pessimilter-train", "49 more spam")
+	h.run("flock /var/lib/pessimilter/corpus.db.trainer systemctl start pessimilter-train")
+}
+
 func TestMakeInstallAsRoot(t *testing.T) {
 	h := boot(t)
 	// The clone has had its `make`.
