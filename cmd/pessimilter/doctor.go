@@ -22,7 +22,8 @@ func newDoctorCommand(site *site) *cobra.Command {
 
 It looks at the configuration, the state folder, the store and the model, sends
 a message through the running daemon, and follows the MTA's settings to the
-socket, through chroot and permissions. It changes nothing. Run it as root.
+socket, through chroot and permissions. It creates and mends nothing.
+Run it as root.
 
 FAIL means that mail goes unfiltered or nothing is learned, and makes the exit
 status 1. With only ok and warn the status is 0.`,
