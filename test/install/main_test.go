@@ -25,7 +25,7 @@ git clone --quiet "file://$(git rev-parse --show-toplevel)" "$1/clone"
 cd "$1"
 cp -a clone next
 make -C clone package VERSION=1.0.0
-sed -i 's/TokenizerVersion = /&1000 + /' next/filter/*.go
+sed -i 's/TokenizerVersion = /&100 + /' next/filter/*.go
 sed -i 's/Settings of pessimilter/Settings of the next pessimilter/' next/config/describe.go
 make -C next package VERSION=1.1.0
 cp clone/dist/*.deb first.deb
