@@ -23,6 +23,12 @@ func splitAddress(value []byte) (name, address, host []byte) {
 	return name, address, host
 }
 
+func isDaemon(local []byte) bool {
+	const exchange = "microsoftexchange" // followed by a long number
+	return bytes.EqualFold(local, []byte("mailer-daemon")) || bytes.EqualFold(local, []byte("postmaster")) ||
+		bytes.EqualFold(local[:min(len(local), len(exchange))], []byte(exchange))
+}
+
 func (t *Tokenizer) readAddresses(values *[fields][]byte) {
 	name, address, host := splitAddress(values[fieldFrom])
 	from := t.domains.of(host)
@@ -32,7 +38,7 @@ func (t *Tokenizer) readAddresses(values *[fields][]byte) {
 		addNamed(&t.builder, "from-suffix:", from.suffix, InContext)
 	}
 	local, _, _ := bytes.Cut(address, []byte{'@'})
-	t.fromDaemon = bytes.EqualFold(local, []byte("mailer-daemon")) || bytes.EqualFold(local, []byte("postmaster"))
+	t.fromDaemon = isDaemon(local)
 	t.author = from.name
 	t.readField("from-name:", name, 6)
 	switch {
@@ -55,6 +61,7 @@ func (t *Tokenizer) readAddresses(values *[fields][]byte) {
 			t.note("reply:to-same-domain")
 		default:
 			t.note("reply:to-other-domain")
+			t.document.Payload = true
 			addNamed(&t.builder, "reply-to:", reply.name, InContext)
 		}
 	}

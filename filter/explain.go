@@ -14,6 +14,7 @@ type Explanation struct {
 	Result
 	Bias          float64
 	Tokens        []Contribution // most spam-like first; with Bias they add up to Whole
+	Tricks        []Contribution // what they add to the passage
 	Passage       []string       // the worst passage's phrases, in the message's order
 	PassageHidden bool           // those phrases are not displayed
 	Allowance     float64        // what the passage's score is lowered by
@@ -21,7 +22,7 @@ type Explanation struct {
 	Add, Remove   []string       // the cheapest edits; both empty at MaxEdits
 }
 
-// Contribution is what one token adds to the whole-message score, in points.
+// Contribution is what one token adds to a score, in points.
 type Contribution struct {
 	Token  string  `json:"token"`
 	Points float64 `json:"points"`
@@ -47,7 +48,8 @@ func (s *Scanner) Explain(model *Model, raw []byte) Explanation {
 	result, scores := s.judge(model, raw)
 	s.tokenizer.trace = nil
 
-	explanation := Explanation{Result: result, Bias: model.scoring.Bias, Tokens: contributions(model, document, scores.Known),
+	explanation := Explanation{Result: result, Bias: model.scoring.Bias, Tokens: contributions(model, document, Counted, scores.Known),
+		Tricks:        contributions(model, document, AsTrick, scores.Worst.tally.count),
 		PassageHidden: scores.Worst.Hidden, Allowance: scores.Worst.allowance, HiddenWords: onlyHidden(shown, hidden),
 		Add: editedTokens(model, s.additions), Remove: editedTokens(model, s.removals)}
 	if scores.Worst.Hidden {
@@ -57,12 +59,12 @@ func (s *Scanner) Explain(model *Model, raw []byte) Explanation {
 	return explanation
 }
 
-func contributions(model *Model, document *Document, known int) []Contribution {
+func contributions(model *Model, document *Document, places Place, length int) []Contribution {
 	var all []Contribution
 	for i, id := range document.Tokens {
 		token, weight := model.Token(int(id))
-		if place := document.Places[i]; place&Counted != 0 || place&AsTrick != 0 && weight > 0 {
-			all = append(all, Contribution{token, float64(weight) * LengthScale(known)})
+		if document.Places[i]&places != 0 && (places != AsTrick || weight > 0) {
+			all = append(all, Contribution{token, float64(weight) * LengthScale(length)})
 		}
 	}
 	slices.SortStableFunc(all, func(a, b Contribution) int { return cmp.Compare(b.Points, a.Points) })

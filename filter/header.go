@@ -28,6 +28,7 @@ const (
 	fieldImportance
 	fieldPrecedence
 	fieldAutoSubmitted
+	fieldFailedRecipients
 	fieldAuthentication
 	fields
 )
@@ -77,6 +78,8 @@ func fieldNamed(name []byte) field {
 		return fieldPrecedence
 	case "auto-submitted":
 		return fieldAutoSubmitted
+	case "x-failed-recipients":
+		return fieldFailedRecipients
 	case "authentication-results":
 		return fieldAuthentication
 	}
@@ -97,6 +100,7 @@ func allowedFields(header []byte, options *Options) (values [fields][]byte) {
 
 func (t *Tokenizer) readHeader(header []byte) {
 	values := allowedFields(header, &t.options)
+	t.report = values[fieldFailedRecipients] != nil
 	t.readSubject(values[fieldSubject])
 	t.readAddresses(&values)
 	t.readField("mailer:", values[fieldMailer], 6)

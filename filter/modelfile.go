@@ -52,7 +52,7 @@ func encodeModel(table table, weights []float32, words int, notes modelNotes) ([
 		body = binary.LittleEndian.AppendUint32(body, math.Float32bits(weight))
 	}
 	body = append(append(append(body, table.slots...), table.ends...), table.text...)
-	digest := sha256.Sum256(append([]byte{ModelFormat, TokenizerVersion}, body...))
+	digest := sha256.Sum256(append(fmt.Appendf(nil, "%d %d ", ModelFormat, TokenizerVersion), body...))
 	copy(header.ID[:], digest[:])
 	file, err := binary.Append(nil, binary.LittleEndian, header)
 	file = append(file, body...)

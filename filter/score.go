@@ -64,6 +64,7 @@ func (s *Scorer) Score(document *Document, weights []float32, scoring *Scoring) 
 	s.document, s.weights, s.context = document, s.weights[:0], tally{}
 	s.stamps, s.stamp = append(s.stamps[:0], make([]int32, len(document.Tokens))...), 0
 	var text tally
+	var tricks float64
 	found := evidence{unknown: document.UnknownText}
 	for i, id := range document.Tokens {
 		weight, place := weights[id], document.Places[i]
@@ -72,7 +73,7 @@ func (s *Scorer) Score(document *Document, weights []float32, scoring *Scoring) 
 		switch {
 		case weight == 0:
 		case place&AsTrick != 0:
-			s.context.sum += float64(max(weight, 0))
+			tricks += float64(max(weight, 0))
 		case place&InContext != 0:
 			s.context = tally{s.context.sum + float64(weight), s.context.count + 1}
 			s.weights[i] = 0 // or a passage that repeats it would count it twice
@@ -81,6 +82,9 @@ func (s *Scorer) Score(document *Document, weights []float32, scoring *Scoring) 
 		}
 	}
 	s.whole = tally{text.sum + s.context.sum, text.count + s.context.count}
+	// Tricks count in the passage alone. A word that is typed can make one come or go,
+	// which in the whole would break the promises of Worst and Edits.
+	s.context.sum += tricks
 	scores := Scores{Whole: scoring.Bias + s.whole.margin(), Worst: s.worstPassage(scoring), Known: s.whole.count}
 	scores.Passage = scoring.Bias + scores.Worst.tally.margin()
 	scores.Score = max(scores.Whole, scoring.Bias+scores.Worst.net())

@@ -111,7 +111,7 @@ func (t *Tokenizer) readUnseenParts() {
 		room -= len(part.Body)
 		start := len(t.document.Hidden)
 		t.readPart(&part, InHidden)
-		if !part.Attached {
+		if !part.Attached && (part.Type == "text/plain" || part.IsHTML()) {
 			t.tricks.passed.count(&t.document, start)
 		}
 	}
@@ -125,7 +125,7 @@ func (t *Tokenizer) readPart(part *parts.Part, place Place) {
 	}
 	t.page.Render(text)
 	t.readText(t.page.Shown, place)
-	t.readText(t.page.Captions, InHidden)
+	t.readText(t.page.Asides, InHidden)
 	start := len(t.document.Hidden)
 	t.readText(t.page.Hidden, InHidden)
 	if place == InHidden {
@@ -133,6 +133,7 @@ func (t *Tokenizer) readPart(part *parts.Part, place Place) {
 	}
 	t.tricks.hidden.count(&t.document, start)
 	t.tricks.splitWords += t.page.SplitWords
+	t.tricks.cutWords += t.page.CutWords
 	for _, tag := range t.page.Tags {
 		addNamed(&t.builder, "html:", tag.String(), InContext)
 	}

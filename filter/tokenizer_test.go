@@ -79,11 +79,13 @@ func TestTokens(t *testing.T) {
 		{"From: \"b@example.net\" <a@example.org>\nReply-To: b@example.net\n\n", "from:example.org reply:to-other-domain reply-to:example.net", "from:example.net"},
 		{"Content-Type: application/zip; name=\"=?utf-8?q?bill.pdf.EXE?=\"\n\nPK", "attachment:exe mime:application/zip", "pk"},
 		{"Authentication-Results: MX.example.test 1; spf=fail (x; dkim=pass) a=\"; arc=pass\";\n dmarc=none\n\n", "auth:spf=fail auth:dmarc=none", "auth:dkim=pass auth:arc=pass"},
-		{html + "ch<b>eap</b> pi<!>lls fo<i></i>r yo<u>u</u>", "cheap pills trick:split-many", ""},
+		{html + "ch<b></b>eap pi<!>lls fo<i></i>r yo<!---->u", "cheap pills trick:split-many", ""},
 		{"\nch\u200beap pi\u200blls fo\u200br yo\u200bu fr\u0435e", "cheap free trick:invisible-many trick:lookalike", "trick:lookalike-many"},
 		{html + `<div style="display:none">Our spring list is out&zwnj;&nbsp;&zwnj;</div>Hello`, "hello trick:hidden", "spring trick:hidden-many trick:invisible"},
 		{html + `<div style="display:none">` + strings.Repeat("minutes ", 60) + `</div>Hello`, "trick:hidden-many", "minutes"},
 		{"From: MAILER-DAEMON@example.org\n\nfailed", "mime:bounce", ""},
+		{"From: MicrosoftExchange32@example.org\nX-Failed-Recipients: a@example.org\n\nhttp://example.net", "mime:bounce", ""},
+		{"From: postmaster@example.org\nReply-To: a@example.net\n\nfailed", "", "mime:bounce"},
 		{"From: postmaster@example.org\n\nfailed: http://example.net", "", "mime:bounce"},
 	} {
 		tokens := tokensOf(c.raw)

@@ -2,8 +2,8 @@ package filter
 
 // trickCounts is what the tokeniser saw of attempts to show a filter other text than the reader.
 type trickCounts struct {
-	splitWords     int
-	hidden, passed unseenWords
+	splitWords, cutWords int
+	hidden, passed       unseenWords
 }
 
 // unseenWords counts the words of an unseen text, and those among them that are shown nowhere.
@@ -30,7 +30,7 @@ const (
 // Tricks lists the trick tokens that honest mail hardly ever has. Training starts
 // from a weight for them, since a site's own spam may not show them yet.
 var Tricks = []string{"trick:invisible-many", "trick:lookalike-many", "trick:styled-many", "trick:split-many",
-	"trick:hidden-many", "trick:decoy", "trick:over-limit"}
+	"trick:hidden-many", "trick:reversed", "trick:decoy", "trick:over-limit"}
 
 func (t *Tokenizer) noteTricks() {
 	trick := func(name, degree string, sign Signs) {
@@ -39,18 +39,21 @@ func (t *Tokenizer) noteTricks() {
 	}
 	found := t.splitter.Disguises
 	for _, disguise := range [...]struct {
-		name  string
-		count int
+		name              string
+		count, deliberate int
 	}{
-		{"trick:invisible", found.Invisible}, {"trick:lookalike", found.Lookalike},
-		{"trick:styled", found.Styled}, {"trick:split", t.tricks.splitWords},
+		{"trick:invisible", found.Invisible, found.Invisible}, {"trick:lookalike", found.Lookalike, found.Lookalike},
+		{"trick:styled", found.Styled, found.Styled}, {"trick:split", t.tricks.splitWords, t.tricks.cutWords},
 	} {
 		if disguise.count > 0 {
 			trick(disguise.name, "", 0)
 		}
-		if disguise.count >= manyDisguises {
+		if disguise.deliberate >= manyDisguises {
 			trick(disguise.name, "-many", Disguised)
 		}
+	}
+	if found.Reversed > 0 {
+		trick("trick:reversed", "", Disguised)
 	}
 	if t.tricks.hidden.all > 0 {
 		trick("trick:hidden", "", 0)

@@ -29,9 +29,12 @@ func (b *rowBuilder) addWhole(document *filter.Document, weight float64) {
 	b.addChosen(document, weight)
 }
 
-// addPhrases adds the header with some stretches of the text.
+// addPhrases adds the header and the tricks with some stretches of the text.
 func (b *rowBuilder) addPhrases(document *filter.Document, text []int32, phrases []filter.Phrase, weight float64) {
-	b.chosen = append(b.chosen[:0], make([]bool, len(document.Tokens))...)
+	b.chosen = b.chosen[:0]
+	for _, place := range document.Places {
+		b.chosen = append(b.chosen, place&filter.AsTrick != 0)
+	}
 	for _, phrase := range phrases {
 		for _, index := range text[phrase.From:phrase.To] {
 			if index != filter.LineEnd {
@@ -56,7 +59,7 @@ func (b *rowBuilder) addChosen(document *filter.Document, weight float64) {
 	for i, id := range document.Tokens {
 		switch place := document.Places[i]; {
 		case b.known != nil && (b.known[id] == 0 || place&filter.AsTrick != 0 && b.known[id] < 0):
-		case place&filter.AsTrick != 0:
+		case place&filter.AsTrick != 0 && b.chosen[i]:
 			b.columns = append(b.columns, id)
 		case place&filter.InContext != 0 || b.chosen[i]:
 			b.columns = append(b.columns, id)

@@ -42,7 +42,7 @@ input is read.`,
 			why := filter.NewScanner(site.filterOptions()).Explain(model, message.Raw)
 			if asJSON {
 				return json.NewEncoder(command.OutOrStdout()).Encode(explanationJSON{newResultJSON(message.Path, why.Result),
-					why.Bias, why.Tokens, why.Passage, why.PassageHidden, why.Allowance, why.HiddenWords, why.Add, why.Remove})
+					why.Bias, why.Tokens, why.Tricks, why.Passage, why.PassageHidden, why.Allowance, why.HiddenWords, why.Add, why.Remove})
 			}
 			out := bufio.NewWriter(command.OutOrStdout())
 			printExplanation(out, &why, all)
@@ -58,6 +58,7 @@ type explanationJSON struct {
 	resultJSON
 	Bias          float64               `json:"bias"`
 	Tokens        []filter.Contribution `json:"tokens,omitempty"`
+	Tricks        []filter.Contribution `json:"tricks,omitempty"`
 	Phrases       []string              `json:"passage_phrases,omitempty"`
 	PassageHidden bool                  `json:"passage_hidden"`
 	Allowance     float64               `json:"allowance"`
@@ -104,6 +105,9 @@ func printExplanation(out io.Writer, why *filter.Explanation, all bool) {
 	}
 
 	fmt.Fprintf(out, "\nWorst passage: %.2f, less an allowance of %.2f\n", why.Result.Passage, why.Allowance)
+	for _, trick := range why.Tricks {
+		fmt.Fprintf(out, "  %+6.2f  %s\n", trick.Points, trick.Token)
+	}
 	if why.PassageHidden {
 		fmt.Fprintln(out, "  The header, and these words that are not displayed:")
 	}

@@ -5,7 +5,7 @@ package htmltext
 type attributes struct {
 	style, class, id, colour, background, size, align []byte
 	href, alt                                         []byte
-	hidden, picture                                   bool
+	hidden, open, picture                             bool
 
 	scratch []byte
 }
@@ -30,10 +30,12 @@ func (a *attributes) set(name, value []byte) {
 		a.keepLower(&a.align, value)
 	case "href":
 		keep(&a.href, value)
-	case "alt":
+	case "alt", "value":
 		keep(&a.alt, value)
 	case "background":
 		a.picture = true
+	case "open":
+		a.open = true
 	case "hidden":
 		a.hidden = true
 	}

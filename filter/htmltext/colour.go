@@ -66,6 +66,19 @@ func parseColour(value []byte, attribute bool) (colour, bool) {
 	return mix(float32(rgba[0]), float32(rgba[1]), float32(rgba[2]), float32(rgba[3])/255), err == nil
 }
 
+// findColour reads the colour among the words of a shorthand.
+func findColour(value []byte) (colour, bool) {
+	for word := range bytes.FieldsSeq(value) {
+		if bytes.IndexByte(word, '(') >= 0 {
+			return parseColour(value[bytes.Index(value, word):], false)
+		}
+		if c, ok := parseColour(word, false); ok {
+			return c, true
+		}
+	}
+	return 0, false
+}
+
 func parseColourFunction(name, arguments []byte) colour {
 	values, count := [4]float32{3: 1}, 0
 	for argument := range bytes.FieldsFuncSeq(arguments, func(r rune) bool { return r == ',' || r == ' ' || r == '/' || r == ')' }) {

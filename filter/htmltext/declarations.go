@@ -1,9 +1,6 @@
 package htmltext
 
-import (
-	"bytes"
-	"strconv"
-)
+import "bytes"
 
 // property is a CSS property, or a group of them, that can hide text.
 type property uint8
@@ -83,7 +80,9 @@ func (d *declarations) parse(css []byte) {
 func (d *declarations) declare(name, value []byte) {
 	switch string(name) {
 	case "display":
-		d.setUnless(display, string(value) == "none")
+		if isDisplayType(value) {
+			d.setUnless(display, string(value) == "none")
+		}
 	case "visibility":
 		d.setUnless(visibility, string(value) == "hidden" || string(value) == "collapse")
 	case "overflow", "overflow-x", "overflow-y":
@@ -131,7 +130,7 @@ func (d *declarations) declare(name, value []byte) {
 	case "background", "background-color", "background-image":
 		if bytes.Contains(value, []byte("url(")) || bytes.Contains(value, []byte("gradient(")) {
 			d.set(paper, float32(unknown))
-		} else if c, ok := parseColour(value, false); ok {
+		} else if c, ok := findColour(value); ok {
 			d.set(paper, float32(c))
 		}
 	}
@@ -153,6 +152,16 @@ func (d *declarations) setFontSize(value []byte) bool {
 	return ok
 }
 
+// isDisplayType tells real values from nonsense, which browsers ignore.
+func isDisplayType(value []byte) bool {
+	for _, start := range [...]string{"none", "block", "inline", "table", "flex", "grid", "list-item", "contents", "initial", "unset", "inherit", "-webkit-"} {
+		if bytes.HasPrefix(value, []byte(start)) {
+			return true
+		}
+	}
+	return false
+}
+
 func clipsAll(value []byte) bool {
 	for _, nothing := range []string{"rect(0", "rect(1px", "inset(50%", "inset(100%", "circle(0)", "scale(0)", "scale(0,"} {
 		if bytes.HasPrefix(value, []byte(nothing)) {
@@ -160,49 +169,4 @@ func clipsAll(value []byte) bool {
 		}
 	}
 	return false
-}
-
-// parseLength gives pixels. A relative length is given as if its base were the root font size.
-func parseLength(value []byte) (pixels float32, relative, ok bool) {
-	number, unit, ok := parseNumber(value)
-	switch string(unit) {
-	case "em", "ex", "ch":
-		return number * rootStyle.fontSize, true, ok
-	case "%":
-		return number * rootStyle.fontSize / 100, true, ok
-	case "rem", "pc":
-		number *= rootStyle.fontSize
-	case "pt":
-		number *= 4.0 / 3
-	case "mm":
-		number *= 3.8
-	case "vw", "vh":
-		number *= 8
-	case "cm":
-		number *= 38
-	case "in":
-		number *= 96
-	}
-	return number, false, ok
-}
-
-// parseShare reads a number from 0 to 1, or a percentage.
-func parseShare(value []byte) (float32, bool) {
-	number, unit, ok := parseNumber(value)
-	if string(unit) == "%" {
-		number /= 100
-	}
-	return number, ok
-}
-
-func parseNumber(value []byte) (number float32, unit []byte, ok bool) {
-	end := 0
-	for end < len(value) && (value[end] >= '0' && value[end] <= '9' || value[end] == '.' || value[end] == '-' || value[end] == '+') {
-		end++
-	}
-	if end == 0 {
-		return 0, nil, false
-	}
-	parsed, err := strconv.ParseFloat(string(value[:end]), 32)
-	return float32(parsed), value[end:], err == nil
 }

@@ -26,7 +26,7 @@ type lexer struct {
 	rawName []byte // of the element whose content comes next and holds no markup
 }
 
-// next returns a token and its text or tag name. It passes a start tag's attributes to a.
+// next returns a token and its text, comment or tag name. It passes a start tag's attributes to a.
 func (l *lexer) next(a *attributes) (kind tokenKind, data []byte) {
 	end := 0
 	if l.rawName != nil {
@@ -47,11 +47,12 @@ func (l *lexer) next(a *attributes) (kind tokenKind, data []byte) {
 	case l.rest[1] == '/' && isLetter(l.rest[2]):
 		return l.readTag(endTag, l.rest[2:], nil)
 	case bytes.HasPrefix(l.rest, []byte("<!--")):
-		l.rest = afterComment(l.rest)
+		after := afterComment(l.rest)
+		data, l.rest = l.rest[len("<!--"):len(l.rest)-len(after)], after
 	default:
-		_, l.rest, _ = bytes.Cut(l.rest, []byte{'>'})
+		data, l.rest, _ = bytes.Cut(l.rest[2:], []byte{'>'})
 	}
-	return comment, nil
+	return comment, data
 }
 
 func textLength(text []byte) int {
@@ -151,7 +152,7 @@ func readValue(text []byte, at int) (value []byte, next int) {
 // holdsRawText leaves out noscript and noframes: mail clients show what is in them.
 func holdsRawText(tag atom.Atom) bool {
 	switch tag {
-	case atom.Script, atom.Style, atom.Title, atom.Textarea, atom.Xmp, atom.Iframe, atom.Noembed:
+	case atom.Script, atom.Style, atom.Title, atom.Textarea, atom.Xmp, atom.Iframe, atom.Noembed, atom.Plaintext:
 		return true
 	}
 	return false

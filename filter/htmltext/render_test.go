@@ -8,7 +8,7 @@ import (
 func spaced(text []byte) string { return strings.Join(strings.Fields(string(text)), " ") }
 
 var hidingStyles = []string{
-	"display:none", "DISPLAY : None !important;display:block", "dis/**/play:none", "visibility:hidden", "opacity:0", "opacity:2%",
+	"display:none", "display:none;display:odd", "font-size:calc(0px)", "DISPLAY : None !important;display:block", "dis/**/play:none", "visibility:hidden", "opacity:0", "opacity:2%",
 	"font-size:0", "font-size:1px", "font-size:.1em", "font:bold 0/0 serif", "font-size:2pt",
 	"color:#fff", "color:white", "color:#FEFEFD", "color:rgb(255, 255, 255)", "color:rgba(0,0,0,0)", "color:transparent",
 	"color:hsl(0,0%,100%)", "color:#0000", "color:navy;background:#000080", "background-color:black",
@@ -17,7 +17,7 @@ var hidingStyles = []string{
 }
 
 var honestStyles = []string{
-	"font-size:9px", "font:700 12px/0 serif", "font-size:x-small", "color:#999", "color:#fff;background:#036", "opacity:.6",
+	"font-size:9px", "font:700 12px/0 serif", "font-size:x-small", "color:#999", "color:#fff;background:#036", "color:#fff;background:no-repeat rgb(0, 0, 0)", "opacity:.6",
 	"color:#fff;background:url(sky.png)", "color:var(--ink)", "height:0", "overflow:hidden;height:auto", "left:-9999px",
 	"margin-top:-20px", "line-height:0", "mso-hide:all", "background:transparent",
 }
@@ -52,10 +52,14 @@ var cases = []struct {
 	{"children override", `<div style="font-size:0;color:#fff;visibility:hidden"> <p style="font-size:14px;color:#000;visibility:visible">a</p></div>`, "a", "", 0},
 	{"but not display", `<div style="display:none"><p style="display:block">h</p></div>`, "", "h", 0},
 	{"nor a relative size", `<div style="font-size:0"><p style="font-size:200%">h</p></div>`, "", "h", 0},
-	{"sheet", `<style>/* x */ .X, #y, div u.z {display:none} i{color:#fff}</style><p class="w x">h</p><p id=y>i</p><u class=z>j</u> <i>k</i> <b class=z>a</b>`, "a", "h i jk", 0},
+	{"sheet", `<style>/* x */ .X, #y, u.z {display:none} i{color:#fff}</style><p class="w x">h</p><p id=y>i</p><u class=z>j</u> <i>k</i> <b class=z>a</b>`, "a", "h i jk", 0},
 	{"sheet after the text", `<p class=x>h</p>a<style>.x{font-size:0}</style>`, "a", "h", 0},
 	{"inline beats the sheet", `<style>.x{display:none}.y{display:none!important}</style><p class=x style="display:block">a<p class=y style="display:block">h`, "a", "h", 0},
 	{"media rules", `<style>@media (max-width:480px){.x{display:none}} @media print{p{display:none}} @media screen{.y{display:none}}</style><p class=x>a<p class=y>h`, "a", "h", 0},
+	{"chains", `<style>.dark .t{color:#fff} div i, .a.b, #x > p{display:none}</style><p class=t>a <i>b</i></p><div><i>h </i></div><u class="b a">i </u><u class=b>c</u><div id=x><p>j`, "a b c", "h i j", 0},
+	{"foreign content has no raw text", `<math><style><p>a`, "a", "", 0},
+	{"plain text to the end", `<plaintext><!--a`, "<!--a", "", 0},
+	{"closed details", `<details><summary>a</summary>h</details><details open>b</details>`, "a b", "h", 0},
 	{"hover", `<style>p:hover{display:none}</style><p>a`, "a", "", 0},
 	{"link", `<a href="https://example.org/x">click</a> here`, "click https://example.org/x here", "", 0},
 	{"link inside a word", `pi<a href="http://example.org">l</a>ls now`, "pills http://example.org now", "", 2},
@@ -71,6 +75,22 @@ func TestRender(t *testing.T) {
 		if shown, hidden := spaced(page.Shown), spaced(page.Hidden); shown != c.shown || hidden != c.hidden || page.SplitWords != c.split {
 			t.Errorf("%s: shows %q, hides %q, with %d split words; want %q, %q, %d", c.name, shown, hidden, page.SplitWords, c.shown, c.hidden, c.split)
 		}
+	}
+}
+
+func TestEditorsMarkupDoesNotCutWords(t *testing.T) {
+	var page Page
+	page.Render([]byte(`<span>edi</span><span>tor</span> pi<b></b>lls of<!>fer ch<i hidden>x</i>eap <a>terms</a><a>privacy</a>`))
+	if page.SplitWords != 5 || page.CutWords != 3 {
+		t.Errorf("%d words are split and %d cut", page.SplitWords, page.CutWords)
+	}
+}
+
+func TestAsides(t *testing.T) {
+	var page Page
+	page.Render([]byte(`<title>a</title><img alt=b><input value=c><!--[if mso]><style>p{}</style><p>d<![endif]--><!-- no --><svg><![CDATA[e`))
+	if got := spaced(page.Asides); got != "a b c d e" || spaced(page.Shown) != "" {
+		t.Errorf("got %q", got)
 	}
 }
 

@@ -2,12 +2,18 @@ package htmltext
 
 import (
 	"bytes"
+	"slices"
 
 	"golang.org/x/net/html/atom"
 )
 
-// maxRules bounds the selectors that are kept; big templates have a few hundred.
-const maxRules = 10000
+const (
+	// maxRules bounds the selectors that are kept; big templates have a few hundred.
+	maxRules = 10000
+	// maxChains bounds the rules that end in the same selector, and maxScopes what may come before it in all.
+	maxChains = 16
+	maxScopes = 64
+)
 
 // selector is a tag, a class or an id, or a tag with one of the other two.
 type selector struct {
@@ -16,12 +22,28 @@ type selector struct {
 	name string
 }
 
-// sheet holds the simple rules of a page's style sheets.
-type sheet struct {
-	rules map[selector]*declarations
+// scopes is a set of selectors that an element or its ancestors match, a bit for each.
+type scopes uint64
+
+// rule holds for the elements of its selector that lie within all of some scopes.
+type rule struct {
+	within scopes
+	declarations
 }
 
-func (s *sheet) reset() { s.rules = nil }
+// target is what a sheet knows of one selector.
+type target struct {
+	scope scopes // its bit, if it comes before the end of a chain
+	rules []rule
+}
+
+// sheet holds the simple rules of a page's style sheets.
+type sheet struct {
+	targets map[selector]*target
+	scopes  int
+}
+
+func (s *sheet) reset() { *s = sheet{} }
 
 // add reads a lower-case style sheet, which it may rewrite, and reports whether it held a rule that matters.
 func (s *sheet) add(css []byte) (added bool) {
@@ -40,28 +62,50 @@ func (s *sheet) add(css []byte) (added bool) {
 			continue
 		}
 		var block []byte
-		var rule declarations
+		var declared declarations
 		block, css, _ = bytes.Cut(rest, []byte{'}'})
-		if rule.parse(block); rule.given == 0 {
+		if declared.parse(block); declared.given == 0 {
 			continue
 		}
 		for text := range bytes.SplitSeq(prelude, []byte{','}) {
-			if key, ok := parseSelector(text); ok && len(s.rules) < maxRules {
-				s.ruleFor(key).override(&rule)
-				added = true
-			}
+			added = len(s.targets) < maxRules && s.addRule(parseChain(text), &declared) || added
 		}
 	}
 }
 
-func (s *sheet) ruleFor(key selector) *declarations {
-	if s.rules == nil {
-		s.rules = map[selector]*declarations{}
+func (s *sheet) addRule(chain []selector, declared *declarations) bool {
+	if len(chain) == 0 {
+		return false
 	}
-	if s.rules[key] == nil {
-		s.rules[key] = &declarations{}
+	var within scopes
+	for _, step := range chain[:len(chain)-1] {
+		outer := s.targetOf(step)
+		if outer.scope == 0 {
+			if s.scopes == maxScopes {
+				return false
+			}
+			outer.scope = 1 << s.scopes
+			s.scopes++
+		}
+		within |= outer.scope
 	}
-	return s.rules[key]
+	last := s.targetOf(chain[len(chain)-1])
+	if at := slices.IndexFunc(last.rules, func(r rule) bool { return r.within == within }); at >= 0 {
+		last.rules[at].override(declared)
+	} else if len(last.rules) < maxChains {
+		last.rules = append(last.rules, rule{within, *declared})
+	}
+	return true
+}
+
+func (s *sheet) targetOf(key selector) *target {
+	if s.targets == nil {
+		s.targets = map[selector]*target{}
+	}
+	if s.targets[key] == nil {
+		s.targets[key] = &target{}
+	}
+	return s.targets[key]
 }
 
 // appliesOnScreen holds for media rules that a wide, light screen obeys.
@@ -84,32 +128,50 @@ func skipBlock(css []byte) []byte {
 	return nil
 }
 
-// parseSelector reduces a chain to its last step, if a class or an id makes that specific.
-func parseSelector(text []byte) (key selector, ok bool) {
-	text = bytes.TrimSpace(text)
-	last := text[bytes.LastIndexAny(text, " \t\n>+~")+1:]
-	if len(last) == 0 || bytes.ContainsAny(text, ":[") {
-		return key, false
+// parseChain reads "div.a > .b.c" as div.a, .b and .c, each within or the same as the one
+// before. It gives nil for what depends on state, attributes or siblings.
+func parseChain(text []byte) (chain []selector) {
+	const longest = 200
+	if len(text) > longest || bytes.ContainsAny(text, ":[+~") {
+		return nil
 	}
-	tag := last
-	if at := bytes.IndexAny(last, ".#"); at >= 0 {
-		tag, key.sign, key.name = last[:at], last[at], string(last[at+1:])
-	} else if len(last) < len(text) {
-		return key, false
+	for step := range bytes.FieldsFuncSeq(text, func(r rune) bool { return r <= ' ' || r == '>' }) {
+		name, rest := cutName(step)
+		key := selector{tag: atom.Lookup(name)}
+		if key.tag == 0 && len(name) > 0 && string(name) != "*" {
+			return nil
+		}
+		if len(rest) == 0 {
+			chain = append(chain, key)
+		}
+		for len(rest) > 0 {
+			key.sign = rest[0]
+			name, rest = cutName(rest[1:])
+			key.name = string(name)
+			chain = append(chain, key)
+		}
 	}
-	key.tag = atom.Lookup(tag)
-	return key, key.tag != 0 || len(tag) == 0 || string(tag) == "*"
+	return chain
 }
 
-// apply lays the rules for an element over d, the more specific ones last.
-func (s *sheet) apply(d *declarations, tag atom.Atom, attributes *attributes) {
-	if s.rules == nil {
+func cutName(text []byte) (name, rest []byte) {
+	if at := bytes.IndexAny(text, ".#"); at >= 0 {
+		return text[:at], text[at:]
+	}
+	return text, nil
+}
+
+// apply lays the rules for an element over d, the more specific ones last, and adds the element's scopes to inside.
+func (s *sheet) apply(d *declarations, inside *scopes, tag atom.Atom, attributes *attributes) {
+	if s.targets == nil {
 		return
 	}
+	matched := make([]*target, 0, 16)
 	match := func(sign byte, name []byte) {
 		for _, tag := range [...]atom.Atom{0, tag} {
-			if rule := s.rules[selector{tag, sign, string(name)}]; rule != nil {
-				d.override(rule)
+			if found := s.targets[selector{tag, sign, string(name)}]; found != nil && len(matched) < cap(matched) {
+				matched = append(matched, found)
+				*inside |= found.scope
 			}
 		}
 	}
@@ -119,5 +181,12 @@ func (s *sheet) apply(d *declarations, tag atom.Atom, attributes *attributes) {
 	}
 	if attributes.id != nil {
 		match('#', attributes.id)
+	}
+	for _, found := range matched {
+		for i := range found.rules {
+			if found.rules[i].within&^*inside == 0 {
+				d.override(&found.rules[i].declarations)
+			}
+		}
 	}
 }

@@ -14,7 +14,8 @@ type element struct {
 type stack struct {
 	elements []element
 	// depth counts the open elements of each tag seen, so that a stray end tag costs no search.
-	depth map[atom.Atom]int
+	depth   map[atom.Atom]int
+	foreign int // how many of them are svg or math
 }
 
 func (s *stack) reset() {
@@ -23,6 +24,7 @@ func (s *stack) reset() {
 		s.depth = map[atom.Atom]int{}
 	}
 	clear(s.depth)
+	s.foreign = 0
 }
 
 func (s *stack) top() *element { return &s.elements[len(s.elements)-1] }
@@ -41,14 +43,20 @@ func (s *stack) push(tag atom.Atom, style style) {
 		s.pop()
 	}
 	s.elements = append(s.elements, element{tag, style})
-	s.depth[tag]++
+	s.count(tag, 1)
 }
 
 func (s *stack) pop() atom.Atom {
 	tag := s.top().tag
 	s.elements = s.elements[:len(s.elements)-1]
-	s.depth[tag]--
+	s.count(tag, -1)
 	return tag
+}
+
+func (s *stack) count(tag atom.Atom, change int) {
+	if s.depth[tag] += change; tag == atom.Svg || tag == atom.Math {
+		s.foreign += change
+	}
 }
 
 func (s *stack) popTo(tag atom.Atom) {
@@ -58,10 +66,16 @@ func (s *stack) popTo(tag atom.Atom) {
 	}
 }
 
+// inForeignContent holds inside SVG and MathML, where no element holds raw text.
+func (s *stack) inForeignContent() bool { return s.foreign > 0 }
+
 // closeImplied ends the paragraph, item or cell that the start of tag ends without an end tag.
 func (s *stack) closeImplied(tag atom.Atom) {
-	if !isBlock(tag) || tag == atom.Br {
+	if !isBlock(tag) || tag == atom.Br || tag == atom.Title {
 		return
+	}
+	for s.inForeignContent() {
+		s.pop()
 	}
 	const maxSearch = 16
 	for i := len(s.elements) - 1; i > 0 && i > len(s.elements)-maxSearch; i-- {

@@ -20,6 +20,7 @@ type style struct {
 	fontSize     float32
 	opacity      float32
 	ink, paper   colour
+	inside       scopes
 }
 
 var rootStyle = style{fontSize: 16, opacity: 1, ink: black, paper: white}
@@ -37,7 +38,11 @@ func (s style) child(tag atom.Atom, attributes *attributes, sheet *sheet) style 
 	switch tag {
 	case atom.Title, atom.Script, atom.Style, atom.Template, atom.Iframe, atom.Noembed, atom.Datalist:
 		s.gone = true
-	case atom.Pre, atom.Textarea:
+	case atom.Details, atom.Dialog:
+		s.invisible = s.invisible || !attributes.open
+	case atom.Summary:
+		s.invisible = false
+	case atom.Pre, atom.Textarea, atom.Xmp, atom.Plaintext:
 		s.preformatted = true
 	case atom.A:
 		if attributes.href != nil {
@@ -60,7 +65,7 @@ func (s style) child(tag atom.Atom, attributes *attributes, sheet *sheet) style 
 	if attributes.hidden {
 		own.set(display, 0)
 	}
-	sheet.apply(&own, tag, attributes)
+	sheet.apply(&own, &s.inside, tag, attributes)
 	own.parse(attributes.style)
 	if own.given != 0 {
 		s.obey(&own)

@@ -32,6 +32,10 @@ func describe(header []byte) (part Part, boundary []byte) {
 		Encoding: leadingToken(encoding),
 		Attached: leadingToken(disposition) == "attachment",
 	}
+	// Clients differ on a root that is named, so every part may be the one displayed.
+	if part.Type == "multipart/related" && parameter(contentType, "start") != nil {
+		part.Type = "multipart/mixed"
+	}
 	if !strings.Contains(part.Type, "/") {
 		part.Type = "text/plain"
 	}
@@ -96,22 +100,31 @@ func extension(field []byte, name string) string {
 	if filename == nil {
 		return ""
 	}
-	suffix := path.Ext(string(bytes.TrimSpace(DecodeWords(filename[:min(len(filename), maxContentField)]))))
+	// An extension is ASCII at the end of the name, so character sets do not matter.
+	const tail = 512
+	decoded := decodeWords(filename[max(0, len(filename)-tail):], unconverted)
+	suffix := path.Ext(string(bytes.TrimSpace(decoded)))
 	return leadingToken([]byte(strings.TrimPrefix(suffix, ".")))
 }
 
 // DecodeWords turns the encoded words of a header value into UTF-8.
-func DecodeWords(value []byte) []byte {
+func DecodeWords(value []byte) []byte { return decodeWords(value, converted) }
+
+// converted passes an unknown character set through, so that one word does not cost the others.
+func converted(name string, text io.Reader) (io.Reader, error) {
+	if reader, err := charset.Reader(name, text); err == nil {
+		return reader, nil
+	}
+	return text, nil
+}
+
+func unconverted(_ string, text io.Reader) (io.Reader, error) { return text, nil }
+
+func decodeWords(value []byte, convert func(string, io.Reader) (io.Reader, error)) []byte {
 	if !bytes.Contains(value, []byte("=?")) {
 		return value
 	}
-	// One word in an unknown character set must not cost the others.
-	decoder := mime.WordDecoder{CharsetReader: func(name string, text io.Reader) (io.Reader, error) {
-		if converted, err := charset.Reader(name, text); err == nil {
-			return converted, nil
-		}
-		return text, nil
-	}}
+	decoder := mime.WordDecoder{CharsetReader: convert}
 	text, err := decoder.DecodeHeader(string(value))
 	if err != nil {
 		return value

@@ -21,7 +21,7 @@ type Decoder struct {
 }
 
 // Text returns the part's text, valid until the next call. Text without a
-// character set is read as a browser would; in an unknown one it is returned as
+// character set, or with a byte order mark, is read as a browser would; in an unknown one it is returned as
 // it is, since its ASCII is still readable.
 func (d *Decoder) Text(part *Part) []byte {
 	text := part.Body
@@ -32,14 +32,12 @@ func (d *Decoder) Text(part *Part) []byte {
 	var reader io.Reader
 	var err error
 	switch {
-	case part.Charset == "utf-8":
-		return text
-	case part.Charset == "", part.Charset == "us-ascii":
+	case part.Charset == "", part.Charset == "us-ascii", bytes.HasPrefix(text, []byte("\xFF\xFE")), bytes.HasPrefix(text, []byte("\xFE\xFF")):
 		if utf8.Valid(text) {
 			return text
 		}
 		reader, err = undeclared.NewReader(bytes.NewReader(text), part.Type)
-	case (strings.HasPrefix(part.Charset, "iso-8859-") || strings.HasPrefix(part.Charset, "windows-")) && isASCII(text):
+	case part.Charset == "utf-8", (strings.HasPrefix(part.Charset, "iso-8859-") || strings.HasPrefix(part.Charset, "windows-")) && isASCII(text):
 		return text
 	default:
 		reader, err = charset.Reader(part.Charset, bytes.NewReader(text))

@@ -84,6 +84,8 @@ var cases = []struct{ name, raw, shown, unseen string }{
 	{"decoy after", alternative + "--b\n" + asHTML + "one\n--b\n\ndecoy\n--b--\n", "one", "decoy"},
 	{"calendar alternative", alternative + "--b\n\none\n--b\nContent-Type: text/calendar\n\nevent\n--b--\n", "one", "event"},
 	{"related", "Content-Type: multipart/related; boundary=b\n\n--b\n" + asHTML + "one\n--b\n\ndecoy\n--b--\n", "one", "decoy"},
+	{"related with a named root", "Content-Type: multipart/related; start=\"<r>\"; boundary=b\n\n--b\n\none\n--b\nContent-ID: <r>\n\ntwo\n--b--\n", "one two", ""},
+	{"byte order mark against the label", "Content-Type: text/plain; charset=utf-8\n" + inBase64 + encoded("\xff\xfeo\x00n\x00e\x00"), "\ufeffone", ""},
 	{"attached text", mixed + "--b\n\none\n--b\nContent-Disposition: Attachment\n\nfile\n--b--\n", "one", "file"},
 	{"attached message", mixed + "--b\nContent-Disposition: attachment\nContent-Type: message/rfc822\n\n\nfile\n--b\n\none\n", "one", "file"},
 	{"attached page", mixed + "--b\nContent-Type: application/octet-stream\nContent-Disposition: attachment; filename*=utf-8''a%2EHTM\n\nfile\n", "", "file"},

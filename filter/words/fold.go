@@ -38,6 +38,12 @@ func foldLookalikes(word []rune) bool {
 		latin < foreign && replaceAll(word, isLatin, latinTwins[:russianTwins], foreignTwins)
 }
 
+// hasForeignEnding holds for a Latin name that is declined, as Russian does with Word and Excel.
+func hasForeignEnding(word []rune) bool {
+	ending := slices.IndexFunc(word, isForeign)
+	return ending >= 3 && !slices.ContainsFunc(word[ending:], isLatin)
+}
+
 func isLatin(r rune) bool   { return r < 0x250 && unicode.IsLetter(r) }
 func isForeign(r rune) bool { return r >= 0x370 && r < 0x590 }
 

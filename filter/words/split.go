@@ -23,6 +23,7 @@ type Sink interface {
 type Disguises struct {
 	Invisible int // split by characters that take no space
 	Lookalike int // letters from another script
+	Reversed  int // runs of text that are displayed backwards
 	Styled    int // mathematical, circled and similar letters
 }
 
@@ -102,8 +103,8 @@ func beginsLink(word, rest []byte) bool {
 
 func linkLength(text []byte) int {
 	for i, c := range text {
-		// 0xE2 and above begin the punctuation and the unspaced scripts that follow a link directly.
-		if c <= ' ' || c == '<' || c == '>' || c == '"' || c >= 0xE2 {
+		// 0xC2, and 0xE2 and above, begin the blanks, the punctuation and the unspaced scripts that follow a link directly.
+		if c <= ' ' || c == '<' || c == '>' || c == '"' || c >= 0xE2 || c == 0xC2 {
 			return i
 		}
 	}

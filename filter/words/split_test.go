@@ -35,6 +35,8 @@ var cases = []struct {
 	{"明天开会。好 ＰＤＦ文件", "明天 天开 开会 好 pdf 文件", Disguises{}},
 	{"会議は3時、http://example.org/をご覧", "会議 議は 0 時 <http://example.org/> をご ご覧", Disguises{}},
 	{"می\u200cخواهم नमस्ते", "میخواهم नमस्ते", Disguises{}},
+	{"в Word\u0435 one\u3164two http://example.org\u00a0three", "в worde one two <http://example.org> three", Disguises{}},
+	{"\u202esllip", "sllip", Disguises{Reversed: 1}},
 	{"5€ 👍", "0 € 👍", Disguises{}},
 }
 

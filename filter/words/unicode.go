@@ -7,6 +7,8 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
+const rightToLeftOverride = 0x202E
+
 type class uint8
 
 const (
@@ -46,6 +48,8 @@ func classify(r rune) class {
 		return letter
 	case r == utf8.RuneError, r == 0xA0, r >= 0x2010 && r <= 0x2027, r >= 0x2500 && r <= 0x259F, r >= 0x3000 && r <= 0x3003:
 		return separator
+	case r == 0x115F, r == 0x1160, r == 0x2800, r == 0x3164, r == 0xFFA0: // letters and symbols that show as a blank
+		return separator
 	case plainLetter(r) != 0:
 		return styled
 	case unicode.In(r, unicode.Cf, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point):
@@ -73,6 +77,9 @@ word:
 		r, size := utf8.DecodeRune(text[at:])
 		switch kind := s.classes.of(r); {
 		case kind == invisible:
+			if r == rightToLeftOverride {
+				s.Disguises.Reversed++
+			}
 			// Soft hyphens are honest, and so are joiners outside the European alphabets.
 			gap = gap || r != 0xAD && len(s.runes) > 0 && s.runes[len(s.runes)-1] < 0x530
 		case kind == letter, kind == styled, kind == mark && len(s.runes) > 0:
@@ -107,7 +114,7 @@ word:
 	if restyled && len(s.runes) > 2 {
 		s.Disguises.Styled++
 	}
-	if foldLookalikes(s.runes) {
+	if inflected := hasForeignEnding(s.runes); foldLookalikes(s.runes) && !inflected {
 		s.Disguises.Lookalike++
 	}
 	s.word = s.word[:0]
