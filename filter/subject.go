@@ -10,7 +10,7 @@ import (
 
 // shownSubjectWords is how much of a subject goes with every passage. A longer
 // one is cut off in the message list, and would be a place for padding.
-const shownSubjectWords = 20
+const shownSubjectWords = 10
 
 func (t *Tokenizer) readSubject(value []byte) {
 	subject := withoutSpamTags(parts.DecodeWords(value), t.options.SubjectTag)
