@@ -20,6 +20,8 @@ const (
 	// maxGeneratedRows lowers the share on a large corpus: the denser the noise, the
 	// longer it takes to move every β clear of it.
 	maxGeneratedRows = 100
+	// maxSampledMessages thins a large corpus, of which each step of that game makes hundreds of passes.
+	maxSampledMessages = 10000
 
 	stackelbergPenalty = 0.1
 	stackelbergCost    = 1000
@@ -30,13 +32,15 @@ const (
 
 // fitSampled plays the paper's game on the paper's small vocabulary. Every other token gets the weight 0.
 func fitSampled(ctx context.Context, set *trainingSet, _ Tuning, _ []float64) (fit, error) {
-	words := set.CommonWords(PaperWords)
-	x, spam := set.BagsOfWords(words)
+	stride := (len(set.Samples)-1)/maxSampledMessages + 1
+	mail := set.choose(func(rank, _ int) bool { return rank%stride == 0 })
+	words := mail.CommonWords(PaperWords)
+	x, spam := mail.BagsOfWords(words)
 	scale := make([]float64, x.Rows())
 	for i := range scale {
 		scale[i] = filter.LengthScale(len(x.Row(i)))
 	}
-	_, spams := set.Count()
+	_, spams := mail.Count()
 	result, err := sampled.Fit(ctx, x, spam, scale, sampled.Settings{
 		Penalty: sampledPenalty, Share: min(sampledShare, maxGeneratedRows/float64(spams)), Starts: sampledStarts, Seed: set.seed,
 	})
