@@ -43,6 +43,7 @@ type selector struct {
 	solver lm.Settings
 	inner  lm.Accuracy
 	spread float64
+	rounds int
 }
 
 type selectionFold struct {
@@ -52,7 +53,7 @@ type selectionFold struct {
 }
 
 func newSelector(ctx context.Context, data *Dataset, start Tuning, seed uint64) *selector {
-	s := &selector{spread: selectionSpread, solver: lm.Settings{Tolerance: 1e-4, MaxSteps: 100}, inner: lm.Accuracy{Tolerance: 0.03, MaxProducts: 300}}
+	s := &selector{spread: selectionSpread, rounds: selectionRounds, solver: lm.Settings{Tolerance: 1e-4, MaxSteps: 100}, inner: lm.Accuracy{Tolerance: 0.03, MaxProducts: 300}}
 	cuts := foldCuts(data)
 	s.folds = make([]*selectionFold, len(cuts)-1)
 	inParallel(len(s.folds), func(t int) {
@@ -164,7 +165,7 @@ func (s *selector) choose(ctx context.Context, start Tuning, free []int) (Tuning
 	// The attacks answer each new model, so V has small jumps on which the line search
 	// may give up. That is an end like any other: the best point so far stands.
 	_, _ = optimize.Minimize(problem, make([]float64, len(free)),
-		&optimize.Settings{FuncEvaluations: selectionRounds, Converger: &optimize.FunctionConverge{Relative: 0.002, Iterations: 1}},
+		&optimize.Settings{FuncEvaluations: s.rounds, Converger: &optimize.FunctionConverge{Relative: 0.002, Iterations: 1}},
 		&optimize.LBFGS{Linesearcher: &optimize.Backtracking{}})
 	return best, report
 }

@@ -65,14 +65,6 @@ func BenchmarkSelectionAgainstGrid(b *testing.B) {
 	ctx, data := context.Background(), collector.Dataset().thinned(selectionSample)
 	for b.Loop() {
 		start := cpuSeconds()
-		free := newSelector(ctx, data, startingTuning, 1)
-		free.spread = math.Inf(1)
-		_, report := free.choose(ctx, startingTuning, everySetting)
-		b.ReportMetric(cpuSeconds()-start, "gradient-CPU-s")
-		b.ReportMetric(report.Loss, "gradient-loss")
-		b.ReportMetric(report.StartLoss, "start-loss")
-
-		start = cpuSeconds()
 		s, lowest := newSelector(ctx, data, startingTuning, 1), math.Inf(1)
 		factors := []float64{1. / 3, 1, 3}
 		for point := range 81 {
@@ -91,5 +83,17 @@ func BenchmarkSelectionAgainstGrid(b *testing.B) {
 		}
 		b.ReportMetric(cpuSeconds()-start, "grid-CPU-s")
 		b.ReportMetric(lowest, "grid-loss")
+
+		for rounds, loss := 2, math.Inf(1); rounds <= selectionRounds && loss > lowest; rounds++ {
+			start = cpuSeconds()
+			s = newSelector(ctx, data, startingTuning, 1)
+			s.spread, s.rounds = math.Inf(1), rounds
+			_, report := s.choose(ctx, startingTuning, everySetting)
+			loss = report.Loss
+			b.ReportMetric(cpuSeconds()-start, "gradient-CPU-s")
+			b.ReportMetric(loss, "gradient-loss")
+			b.ReportMetric(float64(rounds), "gradient-rounds")
+			b.ReportMetric(report.StartLoss, "start-loss")
+		}
 	}
 }
