@@ -75,10 +75,13 @@ func (s *Scanner) robustness(model *Model, result *Result) {
 		direction = -1
 	}
 	bias, whole := model.scoring.Bias, s.scorer.whole
-	s.removals = removals(s.removals[:0], s.scorer.document, model.weights, 1, WorstWords)
-	result.Worst = bias + worstWhole(whole, s.removals)
-
 	s.removals = removals(s.removals[:0], s.scorer.document, model.weights, direction, MaxEdits)
+	raising := s.removals
+	if direction < 0 {
+		raising = removals(make([]edit, 0, WorstWords), s.scorer.document, model.weights, 1, WorstWords)
+	}
+	result.Worst = bias + worstWhole(whole, raising)
+
 	s.additions = s.additions[:0]
 	for rank := int32(0); rank < model.words && len(s.additions) < MaxEdits; rank++ {
 		id := rank

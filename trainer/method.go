@@ -42,6 +42,12 @@ func Methods() []string {
 	return names
 }
 
+// CheckMethod returns the error that Train would give for a name that is not among Methods.
+func CheckMethod(name string) error {
+	_, err := methodNamed(name)
+	return err
+}
+
 func methodNamed(name string) (method, error) {
 	at := slices.Index(Methods(), name)
 	if at < 0 {

@@ -1,13 +1,13 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
 	"os/signal"
 	"runtime/debug"
-	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -44,9 +44,10 @@ if another trainer is running or the store is unavailable.`,
 			defer stop()
 			signal.Ignore(syscall.SIGPIPE) // a closed pipe must not end it between training and publishing
 			context.AfterFunc(ctx, stop)   // a second signal ends the process at once
+			if err := trainer.CheckMethod(cmp.Or(run.method, site.config.Train.Method)); err != nil {
+				return err
+			}
 			switch {
-			case run.method != "" && !slices.Contains(trainer.Methods(), run.method):
-				return fmt.Errorf("there is no training method %q; choose one of %s", run.method, methods)
 			case !command.Flags().Changed("every"):
 				err := run.once(ctx)
 				if scheduled && (errors.Is(err, corpus.ErrTrainerBusy) || errors.As(err, new(trainer.TooLittleMailError))) {

@@ -41,14 +41,6 @@ func New(x *sparse.Matrix, positive []bool, scale []float64) (*Data, error) {
 	return &Data{x, positive, scale, make([]float64, x.Rows())}, nil
 }
 
-// Margins sets dst = A·u.
-func (d *Data) Margins(dst, u []float64) {
-	q := d.X.Cols()
-	d.X.MulVec(dst, u[:q])
-	floats.Mul(dst, d.Scale)
-	floats.AddConst(u[q], dst)
-}
-
 // MulTrans sets dst = Aᵀ·r.
 func (d *Data) MulTrans(dst, r []float64) {
 	q := d.X.Cols()
