@@ -15,8 +15,8 @@ import (
 // and fitting makes the peak.
 const (
 	readingRoom = 40000
-	fittingRoom = 10000
-	leastGrowth = 10
+	fittingRoom = 7000
+	leastGrowth = 7
 )
 
 func limitHeapGrowth(messages, room int) {

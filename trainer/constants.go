@@ -39,4 +39,6 @@ var (
 	closely = lm.Settings{Tolerance: 1e-4, MaxSteps: 200}
 	// roughly is enough for the models of folds, of which only the scores are kept.
 	roughly = lm.Settings{Tolerance: 1e-2, MaxSteps: 100}
+	// judging is for the models that doubt labels. Their last steps polish scores that are far from any doubt.
+	judging = lm.Settings{Tolerance: 1e-2, LeastGain: 0.005, MaxSteps: 100}
 )

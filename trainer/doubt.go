@@ -70,7 +70,7 @@ func judgeByFolds(ctx context.Context, folds []dataset.Fold, judges []game.Answe
 	errs := make([]error, len(folds))
 	parallel.Each(len(folds), func(i int) {
 		set := game.NewTrainingSet(folds[i].Training, 0)
-		plain := task{set: set, tuning: game.StartingTuning, start: judges[i], accuracy: roughly}
+		plain := task{set: set, tuning: game.StartingTuning, start: judges[i], accuracy: judging}
 		judges[i], _, errs[i] = methods["logreg"].run(ctx, plain)
 		weights, scoring := calibration.Margins.Apply(judges[i])
 		var scorer filter.Scorer

@@ -22,8 +22,11 @@ const (
 	enoughProofs = 3
 
 	// Passages are judged alone, so each message also teaches through a few excerpts, of 2 to
-	// longestExcerpt words. More excerpts cost time and memory.
-	excerpts       = 4
+	// longestExcerpt words. They are a sample of all its passages. More excerpts cost time and memory,
+	// and from manyMessages on, half as many of each are a large enough sample.
+	excerptsOfFew  = 4
+	excerptsOfMany = 2
+	manyMessages   = 20000
 	longestExcerpt = 40
 	// These weigh the loss on a message's excerpts, and on a ham's worst passage, against that on the whole
 	// of it. More weight on ham flags fewer long hams, and lets more padded spam through.

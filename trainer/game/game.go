@@ -90,7 +90,7 @@ func (g *Game) addVariants(class int, forger *Forger) {
 		}
 		stream.Seed(g.set.Seed, g.set.streamOf(sample))
 		document := sample.InOrder(&buffer)
-		addExcerpts(g.excerpts[class], document, g.set.Weights[i], random)
+		addExcerpts(g.excerpts[class], document, excerptsFor(len(g.set.Samples)), g.set.Weights[i], random)
 		if sample.Spam {
 			forged := forger.Forge(document, random)
 			g.addForged(document, &forged, g.set.Weights[i], random)
@@ -98,11 +98,18 @@ func (g *Game) addVariants(class int, forger *Forger) {
 	}
 }
 
+func excerptsFor(messages int) int {
+	if messages >= manyMessages {
+		return excerptsOfMany
+	}
+	return excerptsOfFew
+}
+
 // addExcerpts spreads their lengths evenly on a logarithmic scale.
-func addExcerpts(rows *Rows, document *filter.Document, weight float64, random *rand.Rand) {
+func addExcerpts(rows *Rows, document *filter.Document, excerpts int, weight float64, random *rand.Rand) {
 	for k := range excerpts {
-		words := 2 * math.Pow(longestExcerpt/2, (float64(k)+random.Float64())/excerpts)
-		rows.AddPassage(document, excerpt(document.Text, int(words), random), weight/excerpts)
+		words := 2 * math.Pow(longestExcerpt/2, (float64(k)+random.Float64())/float64(excerpts))
+		rows.AddPassage(document, excerpt(document.Text, int(words), random), weight/float64(excerpts))
 	}
 }
 
@@ -178,16 +185,24 @@ func (g *Game) Solve(ctx context.Context, tuning Tuning, answer Answer, settings
 	return result
 }
 
+// addWorstHam scores the mail in pieces on every core, and joins their rows in order.
 func (g *Game) addWorstHam(answer Answer) {
-	var scorer filter.Scorer
-	var buffer filter.Document
+	const pieceSize = 1000
 	weights := answer.ModelWeights(1)
-	for i := range g.set.Samples {
-		sample := &g.set.Samples[i]
-		if !sample.Spam {
-			document := sample.InOrder(&buffer)
-			scores := scorer.Score(document, weights, &MarginScoring)
-			g.worstHam.AddPassage(document, &scores.Worst, g.set.Weights[i])
+	pieces := make([]*Rows, len(g.set.Samples)/pieceSize+1)
+	parallel.Each(len(pieces), func(piece int) {
+		var scorer filter.Scorer
+		var buffer filter.Document
+		pieces[piece] = NewRows(len(weights), false)
+		for i := piece * pieceSize; i < min(len(g.set.Samples), (piece+1)*pieceSize); i++ {
+			if sample := &g.set.Samples[i]; !sample.Spam {
+				document := sample.InOrder(&buffer)
+				scores := scorer.Score(document, weights, &MarginScoring)
+				pieces[piece].AddPassage(document, &scores.Worst, g.set.Weights[i])
+			}
 		}
+	})
+	for _, rows := range pieces {
+		g.worstHam.addAll(rows)
 	}
 }

@@ -56,3 +56,12 @@ func (r *Rows) AddPassage(document *filter.Document, passage *filter.Passage, we
 	r.Scale = append(r.Scale, filter.LengthScale(length))
 	r.Weight = append(r.Weight, weight)
 }
+
+// addAll adds other rows, and shares their storage.
+func (r *Rows) addAll(other *Rows) {
+	for i := range other.X.Rows() {
+		r.X.ShareRow(other.X.Row(i))
+	}
+	r.Scale = append(r.Scale, other.Scale...)
+	r.Weight = append(r.Weight, other.Weight...)
+}

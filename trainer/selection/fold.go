@@ -10,7 +10,6 @@ import (
 	"pessimilter/filter"
 	"pessimilter/trainer/dataset"
 	"pessimilter/trainer/game"
-	"pessimilter/trainer/solve/anchored"
 	"pessimilter/trainer/solve/lm"
 )
 
@@ -71,20 +70,17 @@ func (f *fold) slopes(tuning game.Tuning, free []int, gradient []float64, accura
 
 	// ∂Φ/∂λ is taken by a difference. Most settings change only the penalty's part of Φ, which needs no mail.
 	const step = 1e-5
-	along := func(part *anchored.Game) float64 {
-		part.Problem().Gradient(phi, f.answer)
-		return floats.Dot(f.adjoint, phi)
-	}
-	penalty := along(&anchored.Game{Penalty: f.game.Penalty(tuning)})
+	penalty := f.game.Penalty(tuning).SlopeAlong(f.adjoint, f.answer)
 	slopes := make([]float64, len(free))
 	for k, i := range free {
 		moved := tuning
 		setting := moved.Values()[i]
 		*setting *= math.Exp(step)
 		if slices.Contains(moved.OfPenalty(), setting) {
-			slopes[k] = (penalty - along(&anchored.Game{Penalty: f.game.Penalty(moved)})) / step
+			slopes[k] = (penalty - f.game.Penalty(moved).SlopeAlong(f.adjoint, f.answer)) / step
 		} else {
-			slopes[k] = (whole - along(f.game.Under(moved))) / step
+			f.game.Under(moved).Problem().Gradient(phi, f.answer)
+			slopes[k] = (whole - floats.Dot(f.adjoint, phi)) / step
 		}
 	}
 	return slopes

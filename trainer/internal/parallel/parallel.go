@@ -20,3 +20,15 @@ func Each(count int, do func(i int)) {
 	}
 	_ = group.Wait() // no call fails
 }
+
+// runLength is enough of the lightest work to be worth a goroutine.
+const runLength = 1 << 15
+
+// Runs cuts the indexes below count into runs, and calls do for each as Each would. The runs do not depend on the cores.
+func Runs(count int, do func(from, to int)) {
+	if count <= 2*runLength {
+		do(0, count)
+		return
+	}
+	Each((count+runLength-1)/runLength, func(run int) { do(run*runLength, min(count, (run+1)*runLength)) })
+}

@@ -79,5 +79,5 @@ func (g *Game) entries() (count int) {
 // Problem returns the reduced problem: F, its gradient and its Hessian.
 func (g *Game) Problem() lm.Symmetric {
 	r := newReduced(g)
-	return lm.Symmetric{Gradient: r.gradient, Hessian: lm.Operator{Mul: r.mul, Diagonal: r.diagonal}}
+	return r.problem(lm.Operator{Mul: r.mul, Diagonal: r.diagonal})
 }

@@ -75,7 +75,7 @@ var central = &fd.Settings{Formula: fd.Central, Step: 1e-5}
 
 func TestDerivatives(t *testing.T) {
 	game := newGame(60, 20, 6)
-	// Features that the follower cannot remove or add take their own path.
+	// Features that the follower cannot remove or add are special cases.
 	game.Groups[2].Follower.Keep[0] = 1
 	game.Groups[2].Follower.Add[0] = 0
 	game.Groups[2].Follower.Add[1] = 0

@@ -19,20 +19,37 @@ type Penalty struct {
 }
 
 // evaluate returns the penalty on w, and sets its first and second derivatives in each weight.
-func (p *Penalty) evaluate(slope, bend, w []float64) (value float64) {
-	perBoundSquared := 1 / (p.Bound * p.Bound)
-	for j, strength := range p.Strength {
-		u := w[j] - p.Centre[j]
-		excess := u * u * perBoundSquared
-		value += strength * u * u * (0.5 + excess/4)
-		slope[j] = strength * u * (1 + excess)
-		bend[j] = strength * (1 + 3*excess)
-		if outside := math.Abs(w[j]) - p.Box[j]; outside > 0 {
-			stiffness := wallForce / p.Box[j]
-			value += stiffness * outside * outside / 2
-			slope[j] += math.Copysign(stiffness*outside, w[j])
-			bend[j] += stiffness
-		}
+func (p *Penalty) evaluate(slope, bend, w []float64) (total float64) {
+	for j, weight := range w {
+		var value float64
+		value, slope[j], bend[j] = p.at(j, weight)
+		total += value
 	}
-	return value
+	return total
+}
+
+// SlopeAlong returns the derivative of the penalty on w in a direction.
+func (p Penalty) SlopeAlong(direction, w []float64) (sum float64) {
+	for j := range p.Strength {
+		_, slope, _ := p.at(j, w[j])
+		sum += direction[j] * slope
+	}
+	return sum
+}
+
+// at is evaluate for one weight.
+func (p *Penalty) at(j int, weight float64) (value, slope, bend float64) {
+	strength := p.Strength[j]
+	u := weight - p.Centre[j]
+	excess := u * u / (p.Bound * p.Bound)
+	value = strength * u * u * (0.5 + excess/4)
+	slope = strength * u * (1 + excess)
+	bend = strength * (1 + 3*excess)
+	if outside := math.Abs(weight) - p.Box[j]; outside > 0 {
+		stiffness := wallForce / p.Box[j]
+		value += stiffness * outside * outside / 2
+		slope += math.Copysign(stiffness*outside, weight)
+		bend += stiffness
+	}
+	return value, slope, bend
 }

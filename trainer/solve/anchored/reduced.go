@@ -3,6 +3,7 @@ package anchored
 import (
 	"gonum.org/v1/gonum/floats"
 
+	"pessimilter/trainer/solve/lm"
 	"pessimilter/trainer/solve/logistic"
 )
 
@@ -14,6 +15,8 @@ type reduced struct {
 	game   *Game
 	groups []groupState
 	bend   []float64 // the diagonal terms of the Hessian: the penalty's and the followers'
+	// gentleMove is a change of a weight over which no curvature but a wall's grows by more than mostSurprise.
+	gentleMove float64
 
 	// These are work space, with an element for each feature.
 	sum    []float64
@@ -23,29 +26,39 @@ type reduced struct {
 // groupState is a Group at the point last evaluated.
 type groupState struct {
 	*Group
-	response               *response // nil without a follower
-	loss, slope, curvature []float64 // of each row's weighted loss, in its margin
-	scratch                []float64
+	response         *response // nil without a follower
+	slope, curvature []float64 // of each row's weighted loss, in its margin
+	scratch          []float64
+	// With a follower, these are Σ_k s_k L′_k over the rows that have each feature, and over all rows.
+	with  []float64
+	total float64
 }
 
 func newReduced(game *Game) *reduced {
 	features := game.Unknowns() - 1
 	r := &reduced{
-		game:   game,
-		bend:   make([]float64, features),
-		sum:    make([]float64, features),
-		scaled: make([]float64, features),
+		game:       game,
+		gentleMove: game.Penalty.Bound,
+		bend:       make([]float64, features),
+		sum:        make([]float64, features),
+		scaled:     make([]float64, features),
 	}
 	for i := range game.Groups {
 		group := &game.Groups[i]
 		column := func() []float64 { return make([]float64, group.X.Rows()) }
-		state := groupState{Group: group, loss: column(), slope: column(), curvature: column(), scratch: column()}
+		state := groupState{Group: group, slope: column(), curvature: column(), scratch: column()}
 		if group.Follower != nil {
 			state.response = newResponse(features)
+			state.with = make([]float64, features)
+			r.gentleMove = min(r.gentleMove, group.Follower.Price)
 		}
 		r.groups = append(r.groups, state)
 	}
 	return r
+}
+
+func (r *reduced) problem(hessian lm.Operator) lm.Symmetric {
+	return lm.Symmetric{Gradient: r.gradient, Hessian: hessian, Restrain: r.restrain}
 }
 
 // split takes a vector of unknowns apart. Both parts still refer to x, so that they can be written to.
@@ -70,16 +83,19 @@ func (r *reduced) gradient(dst, x []float64) (objective float64) {
 		g.X.Sweep(r.sum, values, func(k int, dot float64) float64 {
 			loss, slope, curvature := logistic.Loss(g.Scale[k]*(dot+offset)+*bias, g.Positive)
 			weight := g.Share * g.Weight[k]
-			g.loss[k] = weight * loss
+			g.scratch[k] = weight * loss
 			g.slope[k] = weight * slope
 			g.curvature[k] = weight * curvature
 			return g.Scale[k] * g.slope[k]
 		})
-		objective += floats.Sum(g.loss)
+		objective += floats.Sum(g.scratch)
 		*biasGradient += floats.Sum(g.slope)
-		total := g.pullBack(gradient, r.sum, g.slope)
+		g.total = g.pullBack(gradient, r.sum, g.slope)
 		if g.response != nil {
-			g.addBend(r.bend, r.sum, total)
+			copy(g.with, r.sum)
+			for j, add := range g.response.add {
+				r.bend[j] += g.bendOf(j, g.response.slope[j]+add, add)
+			}
 		}
 	}
 	return objective
@@ -98,13 +114,9 @@ func (g *groupState) pullBack(dst, sum, u []float64) (total float64) {
 	return total
 }
 
-// addBend adds Σ_k L′_k ∂²m_k/∂w_j², where S″ = −rate (1 − rate) / c.
-func (g *groupState) addBend(bend, sum []float64, total float64) {
-	c := g.Follower.Price
-	for j, add := range g.response.add {
-		keep := g.response.slope[j] + add
-		bend[j] -= (keep*(1-keep)*sum[j] + add*(1-add)*(total-sum[j])) / c
-	}
+// bendOf returns Σ_k L′_k ∂²m_k/∂w_j² at those rates of the follower, where S″ = −rate (1 − rate) / c.
+func (g *groupState) bendOf(j int, keep, add float64) float64 {
+	return -(keep*(1-keep)*g.with[j] + add*(1-add)*(g.total-g.with[j])) / g.Follower.Price
 }
 
 // mul sets dst = ∇²F·x.

@@ -19,10 +19,13 @@ const (
 	// A row far on the wrong side has hardly any curvature, so Newton's step overshoots on it. It is given
 	// leastCurvature times its slope. With more, the last steps converge more slowly.
 	leastCurvature = 0.3
-	// The kept rows are copied if they have at most copiedOnes, or copiedShare of all. Scattered rows
-	// take twice as long to read, and a copy of many would raise the peak of memory.
-	copiedOnes  = 8_000_000
-	copiedShare = 0.15
+	// The kept rows have at most keptOnes, or keptShare of all. They are copied, since scattered rows take twice
+	// as long to read. So more of them raise the peak of memory, and spare some steps.
+	keptOnes  = 4_000_000
+	keptShare = 0.08
+	// Where those limits raise the curvature that is sure to be kept, the share standIn of the rise is added to the
+	// diagonal. Without it, features of rows that are left out make steps costly. With more, steps fall short.
+	standIn = 0.06
 )
 
 // thinned stands in for the Hessian in the solver's steps. Most rows lie far on their right side, and add almost
@@ -31,13 +34,14 @@ const (
 type thinned struct {
 	reduced
 	full  *reduced
-	joins []int // for each of the full groups, the index of the group that takes its rows
+	joins []int   // for each of the full groups, the index of the group that takes its rows
+	sure  float64 // the curvature from which every row is kept
 }
 
 // newThinned joins all rows without a follower in one group, since each group costs passes over the features.
 func newThinned(game *Game) *thinned {
 	full := newReduced(game)
-	t := &thinned{full: full, reduced: reduced{bend: full.bend, sum: full.sum, scaled: full.scaled}}
+	t := &thinned{full: full, reduced: reduced{bend: slices.Clone(full.bend), sum: full.sum, scaled: full.scaled}}
 	for _, from := range full.groups {
 		at := slices.IndexFunc(t.groups, func(g groupState) bool { return g.response == from.response })
 		if at < 0 {
@@ -51,36 +55,35 @@ func newThinned(game *Game) *thinned {
 }
 
 func (t *thinned) problem() lm.Symmetric {
-	return lm.Symmetric{Gradient: t.full.gradient, Hessian: lm.Operator{Mul: t.mul, Diagonal: t.diagonal}}
+	return t.full.problem(lm.Operator{Mul: t.mul, Diagonal: t.diagonal})
 }
 
 // diagonal chooses the rows at the point last evaluated, and sets dst to the diagonal that they give.
 func (t *thinned) diagonal(dst []float64) {
-	sure := sureCurvature * floats.Sum(t.full.game.Penalty.Strength) / float64(len(t.bend))
-	copied := max(copiedOnes, int(copiedShare*float64(t.full.game.entries())))
-	kept := t.choose(sure)
-	// Only the first steps from nothing need many more rows than can be copied. Others do better with fewer.
-	for kept > copied && kept < 3*copied {
-		sure *= 2
-		kept = t.choose(sure)
+	least := sureCurvature * floats.Sum(t.full.game.Penalty.Strength) / float64(len(t.bend))
+	most := max(keptOnes, int(keptShare*float64(t.full.game.entries())))
+	// Curvatures fall from step to step, so the search starts a little below where it last ended.
+	t.sure = max(least, t.sure/2)
+	for t.choose() > most {
+		t.sure *= 2
 	}
-	if kept <= copied {
-		for _, g := range t.groups {
-			g.X.Pack()
-		}
+	copy(t.bend, t.full.bend)
+	floats.AddConst(standIn*(t.sure-least), t.bend)
+	for _, g := range t.groups {
+		g.X.Pack()
 	}
 	t.reduced.diagonal(dst)
 }
 
 // choose replaces the rows, and returns how many ones they have.
-func (t *thinned) choose(sure float64) (entries int) {
+func (t *thinned) choose() (entries int) {
 	for i := range t.groups {
 		g := &t.groups[i]
 		g.X.Clear()
 		g.Scale, g.curvature, g.scratch = g.Scale[:0], g.curvature[:0], g.scratch[:0]
 	}
 	for i, at := range t.joins {
-		entries += t.groups[at].sample(&t.full.groups[i], sure)
+		entries += t.groups[at].sample(&t.full.groups[i], t.sure)
 	}
 	return entries
 }

@@ -84,3 +84,5 @@ func (s *generalSystem) step(d []float64, eta float64, inner Accuracy) (slope fl
 	}
 	return 2 * floats.Dot(s.first, d), products
 }
+
+func (s *generalSystem) restrain(_, _ []float64) {}

@@ -37,6 +37,8 @@ type system interface {
 	// step sets d to the damped step from the point last evaluated. It returns
 	// the merit's derivative along d.
 	step(d []float64, eta float64, inner Accuracy) (slope float64, products int)
+	// restrain may shorten the move of single unknowns from one point to x.
+	restrain(x, from []float64)
 }
 
 // Accuracy says when an iterative linear solve may stop.
@@ -129,6 +131,7 @@ func (s *solver) lineSearch(slope float64) bool {
 	for halvings := 0; halvings <= maxHalvings && slope < 0; halvings++ {
 		omega := math.Ldexp(1, -halvings)
 		floats.AddScaledTo(s.x, s.from, omega, s.d)
+		s.restrain(s.x, s.from)
 		residual, merit := s.evaluate(s.x)
 		change := merit - s.merit
 		better := change <= sufficientDecrease*omega*slope

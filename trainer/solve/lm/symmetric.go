@@ -20,6 +20,9 @@ type Symmetric struct {
 	Gradient func(dst, x []float64) float64
 	// Hessian is J at the x last given to Gradient.
 	Hessian Operator
+	// Restrain, if set, bends the path of the line search: it may shorten the move of single unknowns
+	// from one point to x, where J would mislead. It must leave very short moves as they are.
+	Restrain func(x, from []float64)
 }
 
 // Operator is a symmetric matrix J.
@@ -53,6 +56,12 @@ func (s *symmetricSystem) step(d []float64, eta float64, inner Accuracy) (slope 
 	products, _ = s.lanczos.solve(d, s.phi, eta, inner.Tolerance*norm, inner.MaxProducts)
 	floats.Scale(-1, d)
 	return floats.Dot(s.phi, d), products
+}
+
+func (s *symmetricSystem) restrain(x, from []float64) {
+	if s.Restrain != nil {
+		s.Restrain(x, from)
+	}
 }
 
 // SolveSymmetric improves the caller's guess v until ‖D(b − J·v)‖ is within the
