@@ -64,14 +64,12 @@ func (b *builder) add(token []byte, place Place) {
 	if b.trace != nil {
 		b.trace(token, place)
 	}
-	if b.sketch != nil {
-		b.sketch.Add(xxhash.Sum64(token), place)
-	}
 	if place == InContext {
 		d.Traits |= traitOf(token)
 	}
 	id := b.vocabulary.ID(token)
 	if id < 0 {
+		b.addToSketch(token, place)
 		if place&Counted != 0 && b.isNew(token) {
 			d.CountUnknown(place)
 		}
@@ -85,11 +83,20 @@ func (b *builder) add(token []byte, place Place) {
 		d.Tokens = append(d.Tokens, id)
 		d.Places = append(d.Places, 0)
 	}
-	d.Places[index] |= place
+	if d.Places[index]&place != place {
+		d.Places[index] |= place
+		b.addToSketch(token, place)
+	}
 	if place&InText != 0 {
 		d.Text = b.keepInOrder(d.Text, index)
 	} else if place == InHidden {
 		d.Hidden = b.keepInOrder(d.Hidden, index)
+	}
+}
+
+func (b *builder) addToSketch(token []byte, place Place) {
+	if b.sketch != nil {
+		b.sketch.Add(xxhash.Sum64(token), place)
 	}
 }
 

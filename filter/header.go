@@ -83,15 +83,49 @@ func fieldNamed(name []byte) field {
 	return fields
 }
 
-// allowedFields returns the first value of each allowed field: the one that clients display.
-func allowedFields(header []byte) (values [fields][]byte) {
-	for name, value := range parts.Fields(header) {
+// maxSignatures is enough for an author, its mail service and a list.
+const maxSignatures = 4
+
+// header is what one pass over a message's header finds. Real headers are long, and mostly of no use to us.
+type header struct {
+	text []byte
+	// values holds the first of each allowed field: the one that clients display.
+	values     [fields][]byte
+	signatures [maxSignatures][]byte // of DKIM
+	record     []byte                // the topmost, since the daemon puts its own there
+
+	// These say who the message claims to be from.
+	authors  int    // From fields
+	author   []byte // the last of them, however long
+	list     []byte // the identifier in List-Id
+	listPost []byte
+}
+
+func parseHeader(text []byte) header {
+	h := header{text: text}
+	var signatures, records int
+	for name, value := range parts.Fields(text) {
 		field := fieldNamed(name)
-		if field != fields && values[field] == nil {
-			values[field] = value[:min(len(value), maxField)]
+		if field != fields && h.values[field] == nil {
+			h.values[field] = value[:min(len(value), maxField)]
+		}
+		switch {
+		case field == fieldFrom:
+			h.authors++
+			h.author = value
+		case field == fieldListID && len(h.list) == 0 && len(value) <= maxField:
+			h.list = firstMailbox(value).identifier()
+		case parts.IsNamed(name, "List-Post"):
+			h.listPost = value
+		case parts.IsNamed(name, "DKIM-Signature") && signatures < maxSignatures:
+			h.signatures[signatures] = value
+			signatures++
+		case parts.IsNamed(name, RecordField) && records == 0:
+			h.record = value
+			records++
 		}
 	}
-	return values
+	return h
 }
 
 // presenceTokens are for the fields whose value says little.
@@ -103,11 +137,11 @@ var presenceTokens = [fields]string{
 	fieldOrganization: "has:organization",
 }
 
-func (t *Tokenizer) readHeader(header []byte) {
-	values := allowedFields(header)
+func (t *Tokenizer) readHeader(h *header) {
+	values := &h.values
 	t.report = values[fieldFailedRecipients] != nil
 	t.readSubject(values[fieldSubject])
-	t.readAddresses(&values)
+	t.readAddresses(values)
 	t.readOrigin(values[fieldMessageID], values[fieldDate])
 	t.readField("mailer:", values[fieldMailer], 6)
 	t.readField("importance:", values[fieldImportance], 1)
@@ -116,7 +150,9 @@ func (t *Tokenizer) readHeader(header []byte) {
 	if priority := values[fieldPriority]; priority != nil {
 		addNamed(&t.builder, "priority:", priority[:1], InContext)
 	}
-	t.readSignatures(header)
+	for _, signature := range h.signatures {
+		t.readSignature(signature)
+	}
 	for field, token := range presenceTokens {
 		if token != "" && values[field] != nil {
 			t.note(token)

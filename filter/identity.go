@@ -20,17 +20,23 @@ type Identity struct {
 	Forged bool
 	// Signers are the registered domains whose DKIM signatures passed.
 	Signers []string
+	// Writer is the registered domain in the Message-ID. Where nothing is proven, it is all
+	// that tells a forger's mail from the real sender's.
+	Writer string
 
 	// List is the List-Id without its brackets. ListAuthenticated says that its registered domain is among Signers.
 	List              string
 	ListAuthenticated bool
+	// Discussion says that others can post to the list, so that one post says little about the next.
+	Discussion bool
 }
 
 // Identify reads a message's identity from what was recorded in its header on arrival. It asks no name server,
 // and gives the same answer in the daemon as on the delivered or stored message.
 func Identify(raw []byte, options Options) Identity {
-	header, _ := parts.SplitHeader(raw)
-	return options.prove(header, findRecord(header), raw).Identity
+	text, _ := parts.SplitHeader(withoutByteOrderMark(raw))
+	h := parseHeader(text)
+	return options.prove(&h, raw).Identity
 }
 
 // proof is an identity with the checks behind it.
@@ -41,10 +47,10 @@ type proof struct {
 	own     record       // what our own checks found, if that is believed
 }
 
-func (o *Options) prove(header []byte, own record, raw []byte) proof {
-	p := proof{Identity: ClaimedIdentity(header)}
+func (o *Options) prove(h *header, raw []byte) proof {
+	p := proof{Identity: h.claimedIdentity()}
 	p.author = weburl.DomainOf(p.Domain).Name
-	found := o.authenticate(header, p.author)
+	found := o.authenticate(h.text, p.author)
 	p.trusted = found.believed
 	p.Authenticated = found.provesAuthor()
 	// Below the first header, only the queue ID shows that a pass is not the sender's own work.
@@ -53,7 +59,7 @@ func (o *Options) prove(header []byte, own record, raw []byte) proof {
 		p.Signers = signersIn(found.believed)
 	}
 	p.Forged = found.has("dmarc", "fail")
-	if o.believes(own, raw) {
+	if own := parseRecord(h.record); o.believes(own, raw) {
 		p.own = own
 		p.Authenticated = p.Authenticated || own.provesAuthor(p.author)
 		p.Forged = p.Forged || own.failure(p.author) != ""
@@ -85,23 +91,23 @@ func signersIn(results []authResult) []string {
 
 // ClaimedIdentity is Identify with nothing proven.
 func ClaimedIdentity(header []byte) Identity {
-	var identity Identity
-	var from []byte
-	authors := 0
-	for name, value := range parts.Fields(header) {
-		switch field := fieldNamed(name); {
-		case field == fieldFrom:
-			from = value
-			authors++
-		case field == fieldListID && identity.List == "" && len(value) <= maxField:
-			identity.List = strings.ToLower(string(firstMailbox(value).identifier()))
-		}
+	h := parseHeader(header)
+	return h.claimedIdentity()
+}
+
+func (h *header) claimedIdentity() Identity {
+	_, writer, _ := bytes.Cut(h.values[fieldMessageID], []byte("@"))
+	writer, _, _ = bytes.Cut(writer, []byte(">"))
+	identity := Identity{
+		Writer:     weburl.DomainOf(string(writer)).Name,
+		List:       strings.ToLower(string(h.list)),
+		Discussion: bytes.ContainsRune(h.listPost, '<'),
 	}
 	// With two authors the client may show the one that was not checked.
-	if authors != 1 || len(from) > maxField || !hasOneAddress(from) {
+	if h.authors != 1 || len(h.author) > maxField || !hasOneAddress(h.author) {
 		return identity
 	}
-	author := firstMailbox(from)
+	author := firstMailbox(h.author)
 	identity.Domain = weburl.DomainOf(string(author.host)).Host
 	if identity.Domain != "" {
 		identity.Address = string(bytes.ToLower(author.local)) + "@" + identity.Domain
@@ -120,14 +126,20 @@ const UnprovenPrefix = "trick:unproven="
 
 // readAuthentication adds what the trusted servers found or, if they are silent, a failure of our own checks.
 // A pass adds no token of its own, and instead makes those of the author or the list proven.
-func (t *Tokenizer) readAuthentication(header, raw []byte) {
+func (t *Tokenizer) readAuthentication(h *header, raw []byte) {
 	t.authorPlace = InContext
 	t.listPlace = InContext
-	own := findRecord(header)
-	if len(own.results) == 0 && len(t.options.TrustedAuthServers) == 0 {
+	if h.record == nil && len(t.options.TrustedAuthServers) == 0 && t.identity == nil {
 		return
 	}
-	proof := t.options.prove(header, own, raw)
+	if len(t.message.LongHeader) != len(h.text) {
+		// The checks have seen all of it, and so an author among the further fields counts too.
+		h = new(parseHeader(t.message.LongHeader))
+	}
+	proof := t.options.prove(h, raw)
+	if t.identity != nil {
+		*t.identity = proof.Identity
+	}
 	for _, result := range proof.trusted {
 		addNamed(&t.builder, "auth:", result.method+"="+result.outcome, InContext)
 	}

@@ -43,20 +43,14 @@ type record struct {
 	results []authResult
 }
 
-// findRecord looks only at the topmost record, since the daemon puts its own there.
-func findRecord(header []byte) record {
-	for name, value := range parts.Fields(header) {
-		if !parts.IsNamed(name, RecordField) {
-			continue
-		}
-		rest, isKnown := bytes.CutPrefix(value, []byte(recordVersion))
-		if !isKnown || len(value) > maxField {
-			break
-		}
-		seal, checks, _ := bytes.Cut(rest, []byte{';'})
-		return record{seal: seal, checks: checks, results: parseAuthResults(checks)}
+// parseRecord returns the zero record for a value that is missing, or of a version that we do not know.
+func parseRecord(value []byte) record {
+	rest, isKnown := bytes.CutPrefix(value, []byte(recordVersion))
+	if !isKnown || len(value) > maxField {
+		return record{}
 	}
-	return record{}
+	seal, checks, _ := bytes.Cut(rest, []byte{';'})
+	return record{seal: seal, checks: checks, results: parseAuthResults(checks)}
 }
 
 // believes reports whether one of the site's daemons wrote the record for this very message.
@@ -81,18 +75,18 @@ func seal(secret, checks, digest []byte) string {
 // digestOf stands for who a message is from and what it says, in a form that delivery and mailboxes leave alone.
 // Message-ID and Date are left out, since Sendmail adds them after the daemon has seen the message.
 func (o *Options) digestOf(raw []byte) []byte {
-	header, body := parts.SplitHeader(raw)
-	values := allowedFields(header)
-	identity := ClaimedIdentity(header)
-	subject := subjecttag.Strip(parts.DecodeWordsIn("", values[fieldSubject]), o.SubjectTag)
-	replyTo := bytes.ToLower(firstMailbox(values[fieldReplyTo]).address)
+	text, body := parts.SplitHeader(raw)
+	h := parseHeader(text)
+	identity := h.claimedIdentity()
+	subject := subjecttag.Strip(parts.DecodeWordsIn("", h.values[fieldSubject]), o.SubjectTag)
+	replyTo := bytes.ToLower(firstMailbox(h.values[fieldReplyTo]).address)
 
 	hash := sha256.New()
 	for _, field := range [...][]byte{[]byte(identity.Address), []byte(identity.List), replyTo, subject} {
 		writeLasting(hash, field)
 		hash.Write([]byte{'\n'})
 	}
-	writeLasting(hash, asDelivered(header, body))
+	writeLasting(hash, asDelivered(text, body))
 	return hash.Sum(nil)
 }
 

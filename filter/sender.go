@@ -83,19 +83,6 @@ func matchName(name, local []byte, domain weburl.Domain) string {
 	return "neither"
 }
 
-// maxSignatures is enough for an author, its mail service and a list.
-const maxSignatures = 4
-
-func (t *Tokenizer) readSignatures(header []byte) {
-	signatures := 0
-	for name, value := range parts.Fields(header) {
-		if parts.IsNamed(name, "DKIM-Signature") && signatures < maxSignatures {
-			signatures++
-			t.readSignature(value)
-		}
-	}
-}
-
 // readSignature names the service that claims to have signed the message. Whether it did is for
 // the checks to say, and so these tokens are trusted no more than the name of a mail program.
 func (t *Tokenizer) readSignature(value []byte) {

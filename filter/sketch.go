@@ -68,10 +68,20 @@ func (s *Sketch) Bands() []Band {
 	return bands
 }
 
-// JudgeAndSketch is Judge, and in the same pass fills an empty sketch, unless that is nil.
-func (s *Scanner) JudgeAndSketch(model *Model, raw []byte, sketch *Sketch) Result {
-	s.tokenizer.sketch = sketch
+// Likeness is what rules and corrections recognise a message by.
+type Likeness struct {
+	Identity Identity
+	Sketch   Sketch
+}
+
+// JudgeAndDescribe is Judge, and in the same pass fills an empty likeness, unless that is nil.
+func (s *Scanner) JudgeAndDescribe(model *Model, raw []byte, likeness *Likeness) Result {
+	if likeness != nil {
+		s.tokenizer.identity = &likeness.Identity
+		s.tokenizer.sketch = &likeness.Sketch
+	}
 	result := s.Judge(model, raw)
+	s.tokenizer.identity = nil
 	s.tokenizer.sketch = nil
 	return result
 }
@@ -131,7 +141,7 @@ func withoutNumbers(path string) string {
 func writeEnclosures(out io.Writer, raw []byte) {
 	var message parts.Message
 	message.Split(raw)
-	if replyTo := allowedFields(message.Header)[fieldReplyTo]; replyTo != nil {
+	if replyTo := parseHeader(message.Header).values[fieldReplyTo]; replyTo != nil {
 		fmt.Fprintf(out, "%q", firstMailbox(replyTo).address)
 	}
 	for i := range message.Parts {

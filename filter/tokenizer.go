@@ -34,6 +34,8 @@ type Tokenizer struct {
 	field    fieldSink
 	html     pageSink
 	tricks   trickCounts
+	// identity, if set, takes what Identify would return.
+	identity *Identity
 	// traceLink, if set, sees where each link leads in the end.
 	traceLink func(weburl.URL, weburl.Domain)
 	// traceText, if set, sees the text of the body before it is split into words.
@@ -67,10 +69,11 @@ func (t *Tokenizer) Tokenize(raw []byte, vocabulary Vocabulary) *Document {
 		raw = raw[:MaxMessageSize]
 		t.document.Signs |= OverLimit
 	}
-	t.message.Split(bytes.TrimPrefix(raw, []byte("\uFEFF")))
+	t.message.Split(withoutByteOrderMark(raw))
 	t.charset = t.message.Charset()
-	t.readAuthentication(t.message.Header, raw)
-	t.readHeader(t.message.Header)
+	h := parseHeader(t.message.Header)
+	t.readAuthentication(&h, raw)
+	t.readHeader(&h)
 	for i := range t.message.Parts {
 		part := &t.message.Parts[i]
 		t.describePart(part)
@@ -92,6 +95,8 @@ func (t *Tokenizer) Tokenize(raw []byte, vocabulary Vocabulary) *Document {
 	}
 	return &t.document
 }
+
+func withoutByteOrderMark(raw []byte) []byte { return bytes.TrimPrefix(raw, []byte("\uFEFF")) }
 
 func (t *Tokenizer) describePart(part *parts.Part) {
 	t.report = t.report || part.Type == "message/delivery-status" || part.Type == "message/global-delivery-status"

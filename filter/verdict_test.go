@@ -158,6 +158,7 @@ func FuzzJudge(f *testing.F) {
 	f.Add([]byte(sample))
 	f.Add([]byte("From: (x) <@>\nSubject: [SPAM 1] =?utf-8?b?eA==?=\nMessage-ID: <.@[>\n" +
 		"Authentication-Results: mx.example.test; dkim=pass header.d=.\n\nhttp://. www.a@"))
+	f.Add([]byte("\uFEFFFrom: a@example.org\nContent-Type: multipart/mixed; boundary=\"x:\"\n--x:\nFrom: b@example.org\n\n"))
 	spec := ModelSpec{Tokens: tokensOf(sample), Scoring: Scoring{Bias: 4, Allowance: 1, Growth: 0.5, Cautious: true}}
 	for i := range spec.Tokens {
 		spec.Weights = append(spec.Weights, float32(i%7-3))
@@ -165,8 +166,12 @@ func FuzzJudge(f *testing.F) {
 	model := mustModel(f, spec)
 	reused := NewScanner(siteOptions)
 	f.Fuzz(func(t *testing.T, raw []byte) {
-		Identify(raw, siteOptions)
-		first := reused.Judge(model, raw)
+		var likeness Likeness
+		first := reused.JudgeAndDescribe(model, raw, &likeness)
+		alone := Likeness{Identify(raw, siteOptions), FingerprintOf(raw, siteOptions).Sketch}
+		if fmt.Sprint(likeness) != fmt.Sprint(alone) {
+			t.Errorf("judging finds %+v, and reading without a model %+v", likeness, alone)
+		}
 		second := NewScanner(siteOptions).Explain(model, raw).Result
 		if fmt.Sprint(first) != fmt.Sprint(second) || math.IsNaN(first.Score+first.Known) ||
 			first.Worst > first.Score+1e-9 || first.Edits < 1 ||

@@ -24,7 +24,7 @@ func (h *hearing) byCorrespondence(person users.Person) Outcome {
 	}
 	if h.incoming == nil {
 		header, body := parts.SplitHeader(h.raw)
-		h.incoming = correspondent.NewIncoming(h.memory, header, h.noted.Author, h.policy.users())
+		h.incoming = correspondent.NewIncoming(h.memory, header, h.likeness.Identity, h.policy.users())
 		if slices.Contains(outcome.Tests, filter.Bounce.Names()[0]) {
 			h.incoming.AddReturned(body)
 		}

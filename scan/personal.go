@@ -34,7 +34,9 @@ type hearing struct {
 	raw    []byte
 	// byModel is the outcome for someone with no rules or corrections. It is unscanned if there is no model.
 	byModel Outcome
-	noted   *personal.Case
+	// These two are nil if nothing is remembered.
+	likeness *filter.Likeness
+	noted    *personal.Case
 	// incoming is nil until a verdict depends on it.
 	incoming *correspondent.Incoming
 }
@@ -43,17 +45,22 @@ type hearing struct {
 // cut says why the text is only the start of the message, if it is.
 func (p *policy) hear(state *modelState, notes *memory.Memory, raw []byte, cut error, recipients []string) Outcome {
 	h := hearing{policy: p, memory: notes, raw: raw, byModel: Outcome{Unscanned: state.missing, Cut: cut}}
-	var sketch *filter.Sketch
+	if !notes.SaysNothing() {
+		h.likeness = &filter.Likeness{}
+	}
 	if state.model != nil {
-		h.byModel, sketch = p.judge(state.model, raw, cut, !notes.SaysNothing())
+		h.byModel = p.judge(state.model, raw, cut, h.likeness)
+	} else if h.likeness != nil {
+		h.likeness.Identity = filter.Identify(raw, p.options)
+		h.likeness.Sketch = filter.FingerprintOf(raw, p.options).Sketch
 	}
 	if holdsGTUBE(raw) {
 		return h.byModel.asSpam(gtubeScore, testGTUBE, "it holds GTUBE, the test for spam filters")
 	}
-	if notes.SaysNothing() {
+	if h.likeness == nil {
 		return h.byModel
 	}
-	h.noted = personal.Open(notes, raw, p.options, sketch)
+	h.noted = personal.Open(notes, raw, p.options, h.likeness)
 	if len(recipients) == 0 {
 		return h.forPerson(nil, "")
 	}

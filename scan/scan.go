@@ -68,8 +68,8 @@ func (s *Service) examine(m *Message) (outcome Outcome, err error) {
 	return m.policy.hear(s.model.state.Load(), s.memory.Load(), raw, cut, m.Recipients), nil
 }
 
-// judge gives the model's verdict on a text, and the text's sketch if that is wanted.
-func (p *policy) judge(model *filter.Model, raw []byte, cut error, sketched bool) (Outcome, *filter.Sketch) {
+// judge gives the model's verdict on a text, and fills the likeness unless that is nil.
+func (p *policy) judge(model *filter.Model, raw []byte, cut error, likeness *filter.Likeness) Outcome {
 	// The scanner of a large message is not reused, since it would keep large buffers.
 	var idle chan *filter.Scanner
 	if len(raw) < memoryLimit {
@@ -81,17 +81,13 @@ func (p *policy) judge(model *filter.Model, raw []byte, cut error, sketched bool
 	default:
 		scanner = filter.NewScanner(p.options)
 	}
-	var sketch *filter.Sketch
-	if sketched {
-		sketch = &filter.Sketch{}
-	}
-	result := scanner.JudgeAndSketch(model, raw, sketch)
+	result := scanner.JudgeAndDescribe(model, raw, likeness)
 	// This is not deferred, because a panic may have left the scanner unsound.
 	select {
 	case idle <- scanner:
 	default:
 	}
-	return scored(result, model, cut), sketch
+	return scored(result, model, cut)
 }
 
 func scored(result filter.Result, model *filter.Model, cut error) Outcome {

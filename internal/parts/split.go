@@ -57,10 +57,12 @@ func (p *Part) Bytes() []byte { return unwrapped(p.Body, p.Encoding) }
 
 // Message is a split message. Its slices point into the raw message. It can be reused.
 type Message struct {
-	Header    []byte
-	Parts     []Part
-	Broken    bool // a boundary was missing or never seen
-	OverLimit bool // some of the structure was not followed
+	Header []byte
+	// LongHeader is the header as SplitHeader gives it. Header ends sooner if a boundary stands among the fields.
+	LongHeader []byte
+	Parts      []Part
+	Broken     bool // a boundary was missing or never seen
+	OverLimit  bool // some of the structure was not followed
 
 	open    map[string]int // boundaries of the enclosing containers, and how often each is open
 	repairs int
@@ -97,6 +99,9 @@ func (m *Message) readEntity(text []byte, parent string) (rest []byte) {
 		m.OverLimit = true
 		m.Parts = append(m.Parts, Part{Type: "text/plain", Form: Plain, Body: body})
 		return nil
+	}
+	if len(m.Parts) == 0 {
+		m.LongHeader = header
 	}
 	part, boundary := m.describe(header)
 	boundary = bytes.TrimSpace(boundary)

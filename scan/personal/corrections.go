@@ -20,7 +20,7 @@ const (
 
 // Correct returns the notes that make a label count at once. Without a user, the label is the admin's.
 func Correct(raw []byte, options filter.Options, spam bool, user string, given time.Time) []memory.Note {
-	m := newMail(raw, options)
+	m := newMail(raw, options, filter.Identify(raw, options))
 	notes := []memory.Note{copyNote(m, spam), senderNote(m, spam)}
 	notes[0].Expires = given.Add(copyLife)
 	notes[1].Expires = given.Add(senderLife)

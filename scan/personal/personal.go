@@ -17,26 +17,19 @@ type Finding struct {
 
 // Case holds all that is remembered about one message, so that each of many recipients costs little.
 type Case struct {
-	// Author is who the message is from. Finding that out checks a seal over the whole body, so it is done once.
-	Author filter.Identity
-
 	senderRules     []matchedRule
 	attachmentRules [][]matchedRule // for each attachment
 	copies          opinions
 	senders         []senderOpinions
 }
 
-// Open looks a message up. The sketch may be nil, if the caller has none.
-func Open(notes *memory.Memory, raw []byte, options filter.Options, sketch *filter.Sketch) *Case {
-	m := newMail(raw, options)
-	if sketch == nil {
-		sketch = new(m.fingerprint().Sketch)
-	}
+// Open looks a message up.
+func Open(notes *memory.Memory, raw []byte, options filter.Options, likeness *filter.Likeness) *Case {
+	m := newMail(raw, options, likeness.Identity)
 	return &Case{
-		Author:          m.Identity,
 		senderRules:     matchSenderRules(notes, m.Identity),
 		attachmentRules: matchAttachmentRules(notes, raw),
-		copies:          opinionsOfCopies(notes, m, sketch),
+		copies:          opinionsOfCopies(notes, m, &likeness.Sketch),
 		senders:         opinionsOfSender(notes, m),
 	}
 }

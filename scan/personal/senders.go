@@ -31,7 +31,7 @@ func (m *mail) origins() (origins []origin) {
 		origins = append(origins, origin{
 			about:    "mail from this sender",
 			proven:   memory.KeyOf("proven sender", m.Address),
-			claimed:  memory.KeyOf("claimed sender", m.Address, m.writer, forged),
+			claimed:  memory.KeyOf("claimed sender", m.Address, m.Writer, forged),
 			isProven: m.Authenticated,
 		})
 	}
@@ -41,7 +41,7 @@ func (m *mail) origins() (origins []origin) {
 			proven:   memory.KeyOf("proven list", m.List),
 			claimed:  memory.KeyOf("claimed list", m.List, forged),
 			isProven: m.ListAuthenticated,
-			personal: m.discussion,
+			personal: m.Discussion,
 		})
 	}
 	return origins
