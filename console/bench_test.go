@@ -58,7 +58,7 @@ func (f *fixture) addRecords(count int) (newest history.ID) {
 		if age%99 == 0 {
 			entry.Verdict = history.Unsure
 			for message := range samplemail.Messages(samplemail.Options{Spam: 1, Seed: uint64(age)}) {
-				entry.Text = message.Raw
+				entry.Text = history.Pack(message.Raw)
 			}
 		}
 		batch = append(batch, entry)

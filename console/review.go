@@ -5,14 +5,13 @@ import (
 	"net/http"
 	"strconv"
 
-	"pessimilter/corpus/history"
 	"pessimilter/site"
 )
 
 // reviewPage shows one message of a queue. Once that is settled, the same address shows the next.
 type reviewPage struct {
 	Why       *why // nil at the end of the queue
-	Unsure    *history.Entry
+	Unsure    *site.HistoryEntry
 	Doubt     *site.Doubtful
 	Unsettled int
 	Skip      string // the address of the next message

@@ -146,7 +146,7 @@ func TestTheUpgradeLetsAnMXAddRecords(t *testing.T) {
 	owner := open(t, ownerOptions)
 	mx.addRecords(entry)
 	owner.wantRecords(history.Query{}, "first")
-	_, err := mx.Record(t.Context(), entry.ID)
+	_, _, err := mx.Record(t.Context(), entry.ID)
 	wantError(t, err, "permission denied")
 }
 

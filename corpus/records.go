@@ -32,7 +32,6 @@ type quarterTally struct {
 // AddRecords stores all of the entries or none. Their IDs must be new.
 func (s *Store) AddRecords(ctx context.Context, entries []history.Entry) error {
 	var records, texts, indexed [][]any
-	var scratch []byte
 	tallies := map[history.ID]quarterTally{}
 	for _, entry := range entries {
 		id := entry.ID
@@ -55,10 +54,8 @@ func (s *Store) AddRecords(ctx context.Context, entries []history.Entry) error {
 		tally.Count(entry.Verdict)
 		tally.recordBytes += rowOverhead + len(encoded) + termOverhead*len(terms)
 		if entry.Text != nil {
-			var packed []byte
-			packed, scratch = packText(entry.Text, scratch)
-			texts = append(texts, []any{int64(id), packed})
-			tally.textBytes += rowOverhead + len(packed)
+			texts = append(texts, []any{int64(id), []byte(entry.Text)})
+			tally.textBytes += rowOverhead + len(entry.Text)
 		}
 		tallies[id/quarter] = tally
 	}
@@ -145,7 +142,7 @@ func (q *session) recordedText(id history.ID) ([]byte, error) {
 	if err != nil || packed == nil {
 		return nil, err
 	}
-	text, err := unpackText(packed)
+	text, err := history.Text(packed).Unpack()
 	if err != nil {
 		q.store.warn(fmt.Errorf("the text of record %s is damaged: %w", id, err))
 		return nil, nil
@@ -153,8 +150,8 @@ func (q *session) recordedText(id history.ID) ([]byte, error) {
 	return text, nil
 }
 
-// Record returns one record with its text.
-func (s *Store) Record(ctx context.Context, id history.ID) (entry history.Entry, err error) {
+// Record returns one record, and its message unless that is not kept.
+func (s *Store) Record(ctx context.Context, id history.ID) (record history.Record, text []byte, err error) {
 	err = s.readHistory(ctx, func(q *session) error {
 		records, err := q.records("WHERE id = $1", int64(id))
 		if err != nil {
@@ -163,12 +160,12 @@ func (s *Store) Record(ctx context.Context, id history.ID) (entry history.Entry,
 		if len(records) == 0 {
 			return fmt.Errorf("%s: %w", id, history.ErrNoRecord)
 		}
-		entry.Record = records[0]
-		entry.Text, err = q.recordedText(id)
-		entry.HasText = entry.Text != nil
+		record = records[0]
+		text, err = q.recordedText(id)
+		record.HasText = text != nil
 		return err
 	})
-	return entry, err
+	return record, text, err
 }
 
 // CountRecords counts the messages of that many days, up to the day of now and in its time zone, oldest first.

@@ -20,7 +20,7 @@ func recordAt(moment time.Time, subject string, recipients ...string) history.En
 		Record: history.Record{
 			ID: history.IDAt(moment), Subject: subject, Recipients: recipients, Verdict: history.Spam, Action: "deliver",
 		},
-		Text: []byte("Subject: " + subject + "\n\nText.\n"),
+		Text: history.Pack([]byte("Subject: " + subject + "\n\nText.\n")),
 	}
 }
 
@@ -96,12 +96,12 @@ func testRecordSearch(t *testing.T, options Options) {
 	f.wantRecords(history.Query{Text: "example", Since: epoch.Add(time.Second), Until: epoch.Add(time.Hour)}, odd)
 	f.wantRecords(history.Query{Text: "example", Since: epoch.AddDate(900, 0, 0)})
 
-	entry, err := f.Record(t.Context(), first.ID)
+	entry, text, err := f.Record(t.Context(), first.ID)
 	check(t, err)
-	if !bytes.Equal(entry.Text, first.Text) || !entry.Time.Equal(epoch) || entry.From != first.From {
+	if !bytes.Equal(history.Pack(text), first.Text) || !entry.Time.Equal(epoch) || entry.From != first.From {
 		t.Errorf("the record came back as %+v", entry)
 	}
-	_, err = f.Record(t.Context(), first.ID+1)
+	_, _, err = f.Record(t.Context(), first.ID+1)
 	if !errors.Is(err, history.ErrNoRecord) {
 		t.Errorf("a wrong ID gave %v", err)
 	}
@@ -128,7 +128,7 @@ func testRecordLimits(t *testing.T, options Options) {
 	f.addRecords(expired...)
 	for _, age := range []time.Duration{8, 2, 1} {
 		entry := recordAt(epoch.Add(-age*day), fmt.Sprint(int(age)))
-		entry.Text = noise
+		entry.Text = history.Pack(noise)
 		f.addRecords(entry)
 	}
 	for _, step := range []struct {
@@ -160,7 +160,7 @@ func testRecordErasure(t *testing.T, options Options) {
 		func(e *history.Entry) { e.Sender = person },
 		func(e *history.Entry) { e.Login = person },
 		func(e *history.Entry) { e.From = "Z <" + person + ">" },
-		func(e *history.Entry) { e.Text = []byte("Cc: " + person + "\n\nText.\n") },
+		func(e *history.Entry) { e.Text = history.Pack([]byte("Cc: " + person + "\n\nText.\n")) },
 	} {
 		entry := recordAt(epoch.Add(time.Duration(i)), "confidential")
 		change(&entry)

@@ -74,7 +74,8 @@ func connectShared(ctx context.Context, options Options) (*Store, error) {
 	path := FilePath(options.StateDir)
 	wait := cmp.Or(options.Patience, defaultBusyWait)
 	settings := fmt.Sprintf("%s&_pragma=busy_timeout(%d)", sharedSettings, wait.Milliseconds())
-	if options.SmallCache {
+	if options.OnlyHistory {
+		settings = strings.Replace(settings, "synchronous(FULL)", "synchronous(NORMAL)", 1)
 		settings += "&_pragma=cache_size(100)" // pages
 	}
 	store, err := connectSQLite(path, settings)

@@ -45,8 +45,9 @@ type Options struct {
 	Users users.Directory
 	// LeavesDrops keeps Open from taking in the drop box.
 	LeavesDrops bool
-	// SmallCache saves some megabytes in a process that keeps SQLite open, and seldom reads a page twice.
-	SmallCache bool
+	// OnlyHistory suits SQLite to a process that keeps it open just to add records. It saves some megabytes, and
+	// syncs less often: a power cut may take the last records with it, though nothing that others have stored.
+	OnlyHistory bool
 	// Correct, if set, makes the notes through which a report counts at once.
 	Correct Corrector
 	// Warn hears of trouble that the work goes on after, such as a damaged message. The default logs it.

@@ -44,17 +44,21 @@ type HistoryEntry struct {
 // HistoryEntry returns one record, or an error that is a history.ErrNoRecord.
 func (s *Site) HistoryEntry(ctx context.Context, id history.ID) (entry HistoryEntry, err error) {
 	err = s.withStore(ctx, func(store *corpus.Store) error {
-		found, err := store.Record(ctx, id)
-		entry = HistoryEntry{Record: found.Record, Text: found.Text}
-		if err != nil || found.Text == nil {
-			return err
-		}
-		entry.Label, entry.Import, err = store.LabelOf(ctx, found.Text)
+		entry, err = readHistoryEntry(ctx, store, id)
 		return err
 	})
 	if errors.Is(err, history.ErrNoRecord) {
 		err = fmt.Errorf("%w; `%s` lists those that are kept", err, s.commandLine("history"))
 	}
+	return entry, err
+}
+
+func readHistoryEntry(ctx context.Context, store *corpus.Store, id history.ID) (entry HistoryEntry, err error) {
+	entry.Record, entry.Text, err = store.Record(ctx, id)
+	if err != nil || entry.Text == nil {
+		return entry, err
+	}
+	entry.Label, entry.Import, err = store.LabelOf(ctx, entry.Text)
 	return entry, err
 }
 

@@ -20,7 +20,7 @@ type HistoryWriter struct{ link storeLink }
 func (s *Site) NewHistoryWriter() *HistoryWriter {
 	options := s.storeOptions()
 	options.LeavesDrops = true
-	options.SmallCache = true
+	options.OnlyHistory = true
 	if !s.SharesStore() {
 		options.Patience = historyPatience
 	}

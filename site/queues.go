@@ -10,7 +10,7 @@ import (
 
 // NextUnsure returns the newest unsure message before a record whose text is kept and has no label yet.
 // A zero ID means the newest of all. The result is nil if there is none.
-func (s *Site) NextUnsure(ctx context.Context, before history.ID) (next *history.Entry, err error) {
+func (s *Site) NextUnsure(ctx context.Context, before history.ID) (next *HistoryEntry, err error) {
 	query := history.Query{
 		Verdict: history.Unsure,
 		Since:   time.Now().Add(-time.Duration(s.Config.History.KeepText)),
@@ -33,18 +33,17 @@ func (s *Site) NextUnsure(ctx context.Context, before history.ID) (next *history
 	return next, err
 }
 
-func firstUnlabelled(ctx context.Context, store *corpus.Store, records []history.Record) (*history.Entry, error) {
+func firstUnlabelled(ctx context.Context, store *corpus.Store, records []history.Record) (*HistoryEntry, error) {
 	for _, record := range records {
 		if !record.HasText {
 			continue
 		}
-		entry, err := store.Record(ctx, record.ID)
+		entry, err := readHistoryEntry(ctx, store, record.ID)
 		if err != nil {
 			return nil, err
 		}
-		label, _, err := store.LabelOf(ctx, entry.Text)
-		if err != nil || label == "" && entry.HasText {
-			return &entry, err
+		if entry.Label == "" && entry.HasText {
+			return &entry, nil
 		}
 	}
 	return nil, nil

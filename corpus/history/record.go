@@ -98,7 +98,7 @@ type Record struct {
 // Entry is a record with the text of its message, which is nil unless that is kept.
 type Entry struct {
 	Record
-	Text []byte
+	Text Text
 }
 
 // Limits say how much history is kept.
