@@ -44,7 +44,7 @@ func (v *visit) overview() error {
 
 func (v *visit) chartDays(page *overviewPage) error {
 	days, daysErr := v.site.HistoryDays(v.ctx, chartedDays)
-	corrections, correctionsErr := v.site.CorrectionsByDay(v.ctx)
+	corrections, correctionsErr := v.site.CorrectionsByDay(v.ctx, time.Now().AddDate(0, 0, -chartedDays))
 	if err := cmp.Or(daysErr, correctionsErr); err != nil {
 		return err
 	}

@@ -2,6 +2,7 @@ package corpus
 
 import (
 	"context"
+	"fmt"
 	"time"
 )
 
@@ -80,6 +81,11 @@ func (s *Store) ImportsNumbered(ctx context.Context, ids []int64) ([]Import, err
 		return nil, nil
 	}
 	return s.importsWhere(ctx, "import_id IN "+idList(ids))
+}
+
+// ImportsSince lists only the imports that were made from some moment on.
+func (s *Store) ImportsSince(ctx context.Context, since time.Time) ([]Import, error) {
+	return s.importsWhere(ctx, fmt.Sprintf("import_id IN (SELECT id FROM imports WHERE created >= %d)", since.Unix()))
 }
 
 // importsWhere takes an SQL filter on the labels.

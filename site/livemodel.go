@@ -17,6 +17,9 @@ import (
 // storePatience is how long a check waits for a shared store while this host has a model to score with.
 const storePatience = time.Second / 2
 
+// manyUnsavedNotes is how many take about as long to read from the store as a check takes otherwise.
+const manyUnsavedNotes = 5000
+
 // Checker returns a scan.Checker with the live model. Given recipients, it applies their rules and corrections too.
 func (s *Site) Checker(ctx context.Context, recipients ...string) (*scan.Checker, error) {
 	model, err := s.liveModel(ctx)
@@ -44,7 +47,12 @@ func (s *Site) recall(ctx context.Context) (*memory.Memory, error) {
 	store, err := corpus.OpenExisting(ctx, options)
 	if err == nil {
 		defer store.Close()
+		copied := notes.Mark()
 		notes, err = store.Recall(ctx, notes)
+		// An erasure on another host could not reach a file that no daemon looks after.
+		if err == nil && notes.Mark().Since(copied) >= manyUnsavedNotes && !s.SharesStore() {
+			s.saveForNextCheck(ctx, store, notes)
+		}
 	}
 	if err == nil || noCopy != nil {
 		return notes, err
@@ -53,6 +61,18 @@ func (s *Site) recall(ctx context.Context) (*memory.Memory, error) {
 		s.Warn(fmt.Errorf("using this host's copy of the corrections and rules: %w", err))
 	}
 	return notes, nil
+}
+
+// saveForNextCheck renews the copy of the notes on a host where no daemon does. If that fails, the next check is slow.
+func (s *Site) saveForNextCheck(ctx context.Context, store *corpus.Store, notes *memory.Memory) {
+	if notes.Save(s.Config.State) != nil {
+		return
+	}
+	// An erasure that came meanwhile may have renewed the file before we replaced it.
+	latest, err := store.Recall(ctx, notes)
+	if err != nil || latest.Mark().Generation != notes.Mark().Generation {
+		os.Remove(memory.Path(s.Config.State))
+	}
 }
 
 // liveModel reads the model file. With a shared store it first brings that file up

@@ -49,9 +49,13 @@ func firstUnlabelled(ctx context.Context, store *corpus.Store, records []history
 	return nil, nil
 }
 
-// CorrectionsByDay counts the messages that people have reported, by local date as time.DateOnly.
-func (s *Site) CorrectionsByDay(ctx context.Context) (map[string]Corrections, error) {
-	imports, err := s.Imports(ctx)
+// CorrectionsByDay counts the messages that people have reported since some moment, by local date as time.DateOnly.
+func (s *Site) CorrectionsByDay(ctx context.Context, since time.Time) (map[string]Corrections, error) {
+	var imports []corpus.Import
+	err := s.withStore(ctx, func(store *corpus.Store) (err error) {
+		imports, err = store.ImportsSince(ctx, since)
+		return err
+	})
 	days := map[string]Corrections{}
 	for _, entry := range imports {
 		if !entry.Report {

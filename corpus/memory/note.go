@@ -52,3 +52,11 @@ type Mark struct {
 	Generation int64
 	LastNote   int64
 }
+
+// Since returns at most how many notes had to be read to get here from an earlier mark.
+func (m Mark) Since(earlier Mark) int64 {
+	if m.Generation != earlier.Generation {
+		return m.LastNote
+	}
+	return m.LastNote - earlier.LastNote
+}
