@@ -28,7 +28,7 @@ func withText(spam *filter.Document, text []int32) filter.Document {
 			longer.Tokens = append(longer.Tokens, id)
 			longer.Places = append(longer.Places, 0)
 		}
-		longer.Places[index] |= filter.InText | filter.AsWord
+		longer.Places[index] |= filter.InText | filter.InOwnText | filter.AsWord
 		longer.Text = append(longer.Text, index)
 	}
 	return longer

@@ -65,6 +65,8 @@ func (g *Game) Solve(ctx context.Context, x []float64, settings lm.Settings) lm.
 	if g.entries() < leastThinned {
 		return lm.Solve(ctx, g.Problem(), x, settings)
 	}
+	// Beside a pass over so many rows the restraint costs little.
+	settings.Restrained = true
 	return lm.Solve(ctx, newThinned(g).problem(), x, settings)
 }
 

@@ -55,6 +55,8 @@ type Settings struct {
 	MaxSteps  int
 	Damping   float64  // the first η
 	Inner     Accuracy // of each damped step
+	// Restrained applies a Symmetric's Restrain from the start. Otherwise that waits until a step has overshot.
+	Restrained bool
 
 	// Progress, if set, is called at the start and after each step.
 	Progress func(step int, residual float64)
@@ -75,6 +77,7 @@ func (s Settings) withDefaults() Settings {
 func Solve(ctx context.Context, p Problem, x []float64, settings Settings) Result {
 	settings = settings.withDefaults()
 	s := solver{system: p.newSystem(len(x)), x: x, from: slices.Clone(x), d: make([]float64, len(x))}
+	s.restrained = settings.Restrained
 	s.residual, s.merit = s.evaluate(x)
 
 	var result Result
@@ -123,6 +126,7 @@ type solver struct {
 	from            []float64 // where the line search started
 	d               []float64 // the step
 	residual, merit float64   // at x
+	restrained      bool
 }
 
 // lineSearch moves x along d by Armijo's rule, or leaves it and reports false.
@@ -131,7 +135,10 @@ func (s *solver) lineSearch(slope float64) bool {
 	for halvings := 0; halvings <= maxHalvings && slope < 0; halvings++ {
 		omega := math.Ldexp(1, -halvings)
 		floats.AddScaledTo(s.x, s.from, omega, s.d)
-		s.restrain(s.x, s.from)
+		s.restrained = s.restrained || halvings > 0
+		if s.restrained {
+			s.restrain(s.x, s.from)
+		}
 		residual, merit := s.evaluate(s.x)
 		change := merit - s.merit
 		better := change <= sufficientDecrease*omega*slope
