@@ -23,7 +23,7 @@ const (
 	// With more, full trainings are rarer, and the threshold and the settings rest on older mail.
 	mostChanged = 0.02
 	// cacheFormat changes with what the cache holds.
-	cacheFormat = 1
+	cacheFormat = 2
 )
 
 // cachedBase is the last full training with its mail, as the store's cache holds it.

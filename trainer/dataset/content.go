@@ -11,7 +11,7 @@ import (
 type Content struct {
 	// Document has no Text and no Hidden, unless it is of a Compact dataset. For passages, use InOrder.
 	Document filter.Document
-	// Order holds those two as varints, in a third of the room. They are most of a corpus's memory otherwise.
+	// Order holds those two as varints, in under a third of the room. They are most of a corpus's memory otherwise.
 	Order  []byte
 	Sketch filter.Sketch
 }
@@ -63,20 +63,39 @@ func (p *packer) renumber(c *Content, newIDs []int32) {
 	c.Document.Text, c.Document.Hidden = nil, nil
 }
 
-// packText appends the text's length, and then its elements, counted from filter.LineEnd.
+// An element of a text is packed as its index plus indexOffset. But tokens are indexed in order of first use, so
+// nearly every other element is one above the highest before it. That is packed as nextToken, in one byte.
+const (
+	nextToken   = 0
+	indexOffset = 1 - filter.LineEnd
+)
+
+// packText appends the text's length, and then its elements.
 func packText(packed []byte, text []int32) []byte {
 	packed = binary.AppendUvarint(packed, uint64(len(text)))
+	var highest int32
 	for _, index := range text {
-		packed = binary.AppendUvarint(packed, uint64(index-filter.LineEnd))
+		code := uint64(index + indexOffset)
+		if index == highest+1 {
+			code = nextToken
+		}
+		packed = binary.AppendUvarint(packed, code)
+		highest = max(highest, index)
 	}
 	return packed
 }
 
 func unpackText(text []int32, packed []byte) (_ []int32, rest []byte) {
 	length, at := binary.Uvarint(packed)
+	var highest int32
 	for range length {
-		number, size := binary.Uvarint(packed[at:])
-		text = append(text, int32(number)+filter.LineEnd)
+		code, size := binary.Uvarint(packed[at:])
+		index := int32(code) - indexOffset
+		if code == nextToken {
+			index = highest + 1
+		}
+		text = append(text, index)
+		highest = max(highest, index)
 		at += size
 	}
 	return text, packed[at:]

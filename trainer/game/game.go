@@ -35,9 +35,10 @@ type Game struct {
 // NewPlain returns a game of the real messages alone, which is logistic regression.
 func NewPlain(set *TrainingSet) *Game {
 	tokens := len(set.Tokens)
+	ham, spam := set.Count()
 	g := &Game{
 		set:           set,
-		whole:         [2]*Rows{NewRows(tokens, false), NewRows(tokens, true)},
+		whole:         [2]*Rows{newRowsFor(ham, tokens, false), newRowsFor(spam, tokens, true)},
 		penaltyFactor: make([]float64, tokens),
 		centre:        make([]float64, tokens),
 	}
@@ -64,11 +65,13 @@ func NewPlain(set *TrainingSet) *Game {
 func New(set *TrainingSet) *Game {
 	tokens := len(set.Tokens)
 	g := NewPlain(set)
-	g.excerpts = [2]*Rows{NewRows(tokens, false), NewRows(tokens, true)}
-	g.forged = NewRows(tokens, true)
-	g.impostors = NewRows(tokens, true)
-	g.edited = NewRows(tokens, true)
-	g.worstHam = NewRows(tokens, false)
+	ham, spam := set.Count()
+	excerpts := excerptsFor(ham + spam)
+	g.excerpts = [2]*Rows{newRowsFor(excerpts*ham, tokens, false), newRowsFor(excerpts*spam, tokens, true)}
+	g.forged = newRowsFor(spam, tokens, true)
+	g.impostors = newRowsFor(spam, tokens, true)
+	g.edited = newRowsFor(spam, tokens, true)
+	g.worstHam = newRowsFor(ham, tokens, false)
 	g.empty = NewRows(tokens, false)
 	g.empty.AddWhole(&filter.Document{}, set.total[dataset.Ham])
 	g.spammer = newSpammer(set)

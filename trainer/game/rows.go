@@ -24,6 +24,15 @@ func NewRows(tokens int, spam bool) *Rows {
 	return &Rows{Rows: anchored.Rows{X: sparse.New(tokens), Positive: spam}}
 }
 
+// newRowsFor is NewRows with room for so many, which spares a large corpus the garbage of growing.
+func newRowsFor(count, tokens int, spam bool) *Rows {
+	r := NewRows(tokens, spam)
+	r.X.Grow(count)
+	r.Scale = make([]float64, 0, count)
+	r.Weight = make([]float64, 0, count)
+	return r
+}
+
 // AddWhole adds the header with all the text that is shown.
 func (r *Rows) AddWhole(document *filter.Document, weight float64) {
 	r.AddPassage(document, &filter.Passage{Part: filter.Everything}, weight)

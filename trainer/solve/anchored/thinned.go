@@ -64,9 +64,10 @@ func (t *thinned) diagonal(dst []float64) {
 	most := max(keptOnes, int(keptShare*float64(t.full.game.entries())))
 	// Curvatures fall from step to step, so the search starts a little below where it last ended.
 	t.sure = max(least, t.sure/2)
-	for t.choose() > most {
+	for t.expectedOnes() > float64(most) {
 		t.sure *= 2
 	}
+	t.choose()
 	copy(t.bend, t.full.bend)
 	floats.AddConst(standIn*(t.sure-least), t.bend)
 	for _, g := range t.groups {
@@ -75,25 +76,38 @@ func (t *thinned) diagonal(dst []float64) {
 	t.reduced.diagonal(dst)
 }
 
-// choose replaces the rows, and returns how many ones they have.
-func (t *thinned) choose() (entries int) {
+// expectedOnes returns about how many ones choose would keep.
+func (t *thinned) expectedOnes() (ones float64) {
+	for _, g := range t.full.groups {
+		for k := range g.curvature {
+			ones += float64(len(g.X.Row(k))) * min(g.flooredCurvature(k), t.sure)
+		}
+	}
+	return ones / t.sure
+}
+
+func (g *groupState) flooredCurvature(k int) float64 {
+	return max(g.curvature[k], leastCurvature*math.Abs(g.slope[k]))
+}
+
+// choose replaces the rows.
+func (t *thinned) choose() {
 	for i := range t.groups {
 		g := &t.groups[i]
 		g.X.Clear()
 		g.Scale, g.curvature, g.scratch = g.Scale[:0], g.curvature[:0], g.scratch[:0]
 	}
 	for i, at := range t.joins {
-		entries += t.groups[at].sample(&t.full.groups[i], t.sure)
+		t.groups[at].sample(&t.full.groups[i], t.sure)
 	}
-	return entries
 }
 
 // sample takes over the rows whose curvature is at least sure. Of the others it takes one each time that
-// their curvatures add up to that much. It returns how many ones it took.
-func (g *groupState) sample(from *groupState, sure float64) (entries int) {
+// their curvatures add up to that much.
+func (g *groupState) sample(from *groupState, sure float64) {
 	passed := sure / 2
-	for k, curvature := range from.curvature {
-		curvature = max(curvature, leastCurvature*math.Abs(from.slope[k]))
+	for k := range from.curvature {
+		curvature := from.flooredCurvature(k)
 		if curvature < sure {
 			passed += curvature
 			if passed < sure {
@@ -106,7 +120,5 @@ func (g *groupState) sample(from *groupState, sure float64) (entries int) {
 		g.Scale = append(g.Scale, from.Scale[k])
 		g.curvature = append(g.curvature, curvature)
 		g.scratch = append(g.scratch, 0)
-		entries += len(from.X.Row(k))
 	}
-	return entries
 }

@@ -40,6 +40,9 @@ func (m *Matrix) ShareRow(columns []int32) {
 	m.entries += len(columns)
 }
 
+// Grow makes room for so many more rows.
+func (m *Matrix) Grow(rows int) { m.rows = slices.Grow(m.rows, rows) }
+
 // Rows returns the number of rows.
 func (m *Matrix) Rows() int { return len(m.rows) }
 
