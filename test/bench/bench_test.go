@@ -38,6 +38,7 @@ func TestBenchRunsWithAndWithoutPeers(t *testing.T) {
 	expect("stayed off", `Rspamd daemon version \d`,
 		`milter: .*Rspamd\)( +[\d.]+){3} +ratio at least 8`,
 		`unlearned mail: .*Rspamd\)( +[\d.]+){3} +ratio at least 8`,
+		`only receives .*scanning\)( +[\d.]+){3}`,
 		`spamd: .*checkv2\)( +[\d.]+){3} +ratio at least 8`,
 		`DMARC: .*Rspamd\)( +[\d.]+){3} +ratio at least 5`,
 		`-b\)( +[\d.]+){3} +ratio at least 8`)

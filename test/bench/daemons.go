@@ -90,6 +90,9 @@ func (b *bench) timeContentAlone(ctx context.Context, names *nameserver.Server) 
 			return err
 		}
 	}
+	if err := b.timeSocketAlone(ctx, mail, peerMilter); err != nil {
+		return err
+	}
 	checkv2 := route{ours, byHTTP(ours.http, "PESSIMILTER_")}
 	spamd := route{ours, bySpamd(ours.spamd)}
 	found, err := b.race(ctx, "/checkv2 and spamd", mail, checkv2, spamd, route{peer, byHTTP(peer.http, `"score"`)})
@@ -98,6 +101,23 @@ func (b *bench) timeContentAlone(ctx context.Context, names *nameserver.Server) 
 	}
 	b.add("/checkv2: messages per CPU-second (Rspamd)", found[0].rates, found[2].rates, timesPeer(8))
 	b.add("spamd: messages per CPU-second (Rspamd's /checkv2)", found[1].rates, found[2].rates, timesPeer(8))
+	return nil
+}
+
+// timeSocketAlone shows the ratio that a scan without any cost would reach.
+func (b *bench) timeSocketAlone(ctx context.Context, mail [][]byte, peerRoute route) error {
+	const name = "milter that only receives and logs the mail"
+	settings := fmt.Sprintf("dns.resolver = 'off'\nhistory.keep = '0s'\nallow.networks = [%q]\n", clientIP)
+	idle, err := b.startOurs(ctx, "idle", settings)
+	if err != nil {
+		return err
+	}
+	defer idle.stop()
+	found, err := b.race(ctx, name, mail, route{idle, byMilter(idle.milter)}, peerRoute)
+	if err != nil {
+		return err
+	}
+	b.add(name+": messages per CPU-second (Rspamd, scanning)", found[0].rates, found[1].rates, goal{})
 	return nil
 }
 
@@ -155,7 +175,7 @@ func (b *bench) startBoth(ctx context.Context, names *nameserver.Server, checks 
 	if checks {
 		resolver = names.Address
 	}
-	ours, err = b.startOurs(ctx, resolver)
+	ours, err = b.startOurs(ctx, ourState, fmt.Sprintf("dns.resolver = %q\n", resolver))
 	if err != nil || !b.hasRspamd {
 		return ours, &server{}, err
 	}
@@ -166,15 +186,15 @@ func (b *bench) startBoth(ctx context.Context, names *nameserver.Server, checks 
 	return ours, peer, err
 }
 
-// startOurs leaves all at its default but the sockets and the resolver.
-func (b *bench) startOurs(ctx context.Context, resolver string) (*server, error) {
-	s := &server{milter: b.path("milter.sock"), http: b.path("http.sock"), spamd: b.path("spamd.sock")}
-	settings := fmt.Appendf(nil, "dns.resolver = %q\nmilter.listen = %q\nrspamd.listen = %q\nspamd.listen = %q\n",
-		resolver, "unix:"+s.milter, "unix:"+s.http, "unix:"+s.spamd)
-	if err := os.WriteFile(b.path("serve.toml"), settings, 0o600); err != nil {
+// startOurs leaves all at its default but the sockets and the given lines of settings.
+func (b *bench) startOurs(ctx context.Context, state, more string) (*server, error) {
+	s := &server{milter: b.path(state + ".milter"), http: b.path(state + ".http"), spamd: b.path(state + ".spamd")}
+	settings := fmt.Appendf(nil, "%smilter.listen = %q\nrspamd.listen = %q\nspamd.listen = %q\n",
+		more, "unix:"+s.milter, "unix:"+s.http, "unix:"+s.spamd)
+	if err := os.WriteFile(b.path(state+".toml"), settings, 0o600); err != nil {
 		return nil, err
 	}
-	serve, err := startDaemon(ctx, b.pessimilter(ctx, ourState, "serve", "--config", b.path("serve.toml")), s.milter)
+	serve, err := startDaemon(ctx, b.pessimilter(ctx, state, "serve", "--config", b.path(state+".toml")), s.milter)
 	s.daemons = []*daemon{serve}
 	return s, err
 }
